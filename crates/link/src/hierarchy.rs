@@ -1,0 +1,145 @@
+//! The two traits through which the rules see the world.
+
+use std::hash::Hash;
+
+use parentage_base::{AccessFlags, Declaration, Member, Signature, name};
+
+use crate::Profile;
+
+/// A handle to a loaded class or interface, never an array. Two handles are equal when name and
+/// defining loader are (JVMS 5.3). Nothing here loads.
+pub trait Class: Copy + Eq + Hash {
+    type Loader: Copy + Eq;
+
+    fn declaration(&self) -> &Declaration;
+
+    /// The defining loader.
+    fn loader(self) -> Self::Loader;
+
+    /// `Object` for an interface; `None` for `Object` alone.
+    fn superclass(self) -> Option<Self>;
+
+    /// The direct superinterfaces, in the order of the file.
+    fn interfaces(self) -> impl Iterator<Item = Self>;
+
+    /// Every superinterface of this class and of its superclasses, each once.
+    fn all_interfaces(self) -> impl Iterator<Item = Self>;
+
+    fn name(&self) -> &[u8] {
+        self.declaration().name()
+    }
+
+    fn flags(self) -> AccessFlags {
+        self.declaration().flags()
+    }
+
+    fn is_interface(self) -> bool {
+        self.flags().is_interface()
+    }
+
+    /// This class, then its superclasses up to `Object`.
+    fn ancestry(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |class| class.superclass())
+    }
+
+    /// Whether `other` is this class or one of its superclasses.
+    fn is_subclass_of(self, other: Self) -> bool {
+        self.ancestry().any(|class| class == other)
+    }
+
+    /// Whether `other` is this class, a superclass or a superinterface.
+    fn is_subtype_of(self, other: Self) -> bool {
+        if other.is_interface() {
+            self == other || self.all_interfaces().any(|interface| interface == other)
+        } else {
+            self.is_subclass_of(other)
+        }
+    }
+
+    /// Whether both have one run-time package: one package name and one defining loader.
+    fn shares_package_with(self, other: Self) -> bool {
+        self.loader() == other.loader()
+            && name::package_of(self.name()) == name::package_of(other.name())
+    }
+}
+
+pub type Loader<H> = <<H as Hierarchy>::Class as Class>::Loader;
+
+/// The loaders of one program.
+pub trait Hierarchy {
+    type Class: Class;
+
+    /// Why a class could not be loaded.
+    type Failure;
+
+    fn profile(&self) -> Profile;
+
+    /// Loads a class that is not an array, with `loader` as the initiating loader (JVMS 5.3).
+    fn find_class(
+        &mut self,
+        loader: Loader<Self>,
+        name: &[u8],
+    ) -> Result<Self::Class, Self::Failure>;
+
+    /// Whether the class that `loader` defines as `name` may use the public class `target`.
+    fn check_module_access(
+        &self,
+        loader: Loader<Self>,
+        name: &[u8],
+        target: Self::Class,
+    ) -> Result<(), ModuleDenial>;
+
+    /// Whether the class that `loader` defines as `name` is in the module of `other`.
+    fn is_in_module_of(&self, loader: Loader<Self>, name: &[u8], other: Self::Class) -> bool;
+}
+
+/// Why one module may not use a public class of another (JVMS 5.4.4).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleDenial {
+    NotRead,
+    NotExported,
+}
+
+macro_rules! member_handle {
+    ($(#[$doc:meta])* $handle:ident, $get:ident, $lookup:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $handle<C> {
+            pub class: C,
+            pub index: u32,
+        }
+
+        impl<C: Class> $handle<C> {
+            /// The member that `class` itself declares.
+            #[inline]
+            pub fn declared_in(class: C, signature: Signature<'_>) -> Option<Self> {
+                let index = class.declaration().$lookup(signature)?;
+                Some(Self { class, index })
+            }
+
+            #[inline]
+            pub fn member(&self) -> Member<'_> {
+                self.class.declaration().$get(self.index)
+            }
+
+            #[inline]
+            pub fn signature(&self) -> Signature<'_> {
+                self.member().signature
+            }
+
+            #[inline]
+            pub fn flags(self) -> AccessFlags {
+                self.member().flags
+            }
+        }
+    };
+}
+
+member_handle!(
+    /// A field, by its declaring class and its place there.
+    Field, field, lookup_field
+);
+member_handle!(
+    /// A method, by its declaring class and its place there.
+    Method, method, lookup_method
+);

@@ -1,0 +1,1 @@
+//! Verification (JVMS 4.10).

@@ -1,0 +1,1 @@
+//! Internal to `parentage`: nothing here is a stable interface.
