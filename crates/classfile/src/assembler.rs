@@ -1,0 +1,1 @@
+//! Writes class files, for tests.

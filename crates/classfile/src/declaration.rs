@@ -1,0 +1,54 @@
+//! Copies out of a class file what other classes link against.
+
+use parentage_base::{Declaration, DeclarationBuilder, Text};
+use smallvec::{SmallVec, smallvec};
+
+use crate::ClassFile;
+
+impl ClassFile<'_> {
+    pub fn declaration(&self) -> Declaration {
+        // The members' distinct texts, and for each pool index its place among them, from 1.
+        let mut distinct = SmallVec::<[&[u8]; 64]>::new();
+        let mut places: SmallVec<[u16; 512]> = smallvec![0; self.pool.len()];
+        let fields = self.fields.iter().flat_map(|it| [it.name_index, it.descriptor_index]);
+        let methods = self.methods.iter().flat_map(|it| [it.name_index, it.descriptor_index]);
+        fields.chain(methods).for_each(|index| {
+            if places[usize::from(index)] == 0 {
+                distinct.push(self.pool.utf8(index).unwrap_or_default());
+                places[usize::from(index)] = distinct.len() as u16;
+            }
+        });
+
+        let nest_members = self.class_names(self.nest_members);
+        let permitted = self.permitted_subclasses.map(|table| self.class_names(table));
+        let texts = (distinct.iter().copied())
+            .chain(self.superclass)
+            .chain(self.interfaces())
+            .chain(self.nest_host)
+            .chain(nest_members.clone())
+            .chain(permitted.clone().into_iter().flatten());
+        let mut builder = DeclarationBuilder::new(self.name, self.flags, self.major_version);
+        builder.reserve(texts.map(<[u8]>::len).sum(), self.fields.len(), self.methods.len());
+
+        let stored: SmallVec<[Text; 64]> = distinct.iter().map(|text| builder.text(text)).collect();
+        let text = |index: u16| stored[usize::from(places[usize::from(index)]) - 1];
+        for field in &self.fields {
+            builder.field(text(field.name_index), text(field.descriptor_index), field.flags);
+        }
+        for method in &self.methods {
+            builder.method(text(method.name_index), text(method.descriptor_index), method.flags);
+        }
+        if let Some(superclass) = self.superclass {
+            builder.superclass(superclass);
+        }
+        self.interfaces().for_each(|interface| builder.interface(interface));
+        if let Some(host) = self.nest_host {
+            builder.nest_host(host);
+        }
+        builder.nest_members(nest_members);
+        if let Some(permitted) = permitted {
+            builder.permitted_subclasses(permitted);
+        }
+        builder.finish()
+    }
+}
