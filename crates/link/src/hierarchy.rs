@@ -56,6 +56,17 @@ pub trait Class: Copy + Eq + Hash {
         }
     }
 
+    /// The superclasses and superinterfaces, with this class first.
+    fn supertypes(self) -> impl Iterator<Item = Self> {
+        self.ancestry().chain(self.all_interfaces())
+    }
+
+    /// The methods that this class itself declares.
+    fn methods(self) -> impl Iterator<Item = Method<Self>> {
+        let count = self.declaration().methods().len() as u32;
+        (0..count).map(move |index| Method { class: self, index })
+    }
+
     /// Whether both have one run-time package: one package name and one defining loader.
     fn shares_package_with(self, other: Self) -> bool {
         self.loader() == other.loader()
@@ -91,6 +102,23 @@ pub trait Hierarchy {
 
     /// Whether the class that `loader` defines as `name` is in the module of `other`.
     fn is_in_module_of(&self, loader: Loader<Self>, name: &[u8], other: Self::Class) -> bool;
+
+    /// Whether two loaders could ever give different classes for one name. If not, no constraint
+    /// is imposed on them.
+    fn may_disagree(&self, one: Loader<Self>, other: Loader<Self>) -> bool {
+        one != other
+    }
+
+    /// Requires that two loaders give one class for `name` (JVMS 5.3.4). False if they do not.
+    /// The default suits a world in which no two loaders define one name.
+    fn constrain(&mut self, _name: &[u8], _one: Loader<Self>, _other: Loader<Self>) -> bool {
+        true
+    }
+
+    /// Whether a built-in loader defined both classes, from one jar or folder.
+    fn share_trusted_source(&self, _one: Self::Class, _other: Self::Class) -> bool {
+        false
+    }
 }
 
 /// Why one module may not use a public class of another (JVMS 5.4.4).
@@ -143,3 +171,18 @@ member_handle!(
     /// A method, by its declaring class and its place there.
     Method, method, lookup_method
 );
+
+impl<C: Class> Method<C> {
+    /// Whether this method can override or be overridden: an instance method that is neither
+    /// private nor a constructor.
+    #[inline]
+    pub fn is_virtual(self) -> bool {
+        is_virtual(self.member())
+    }
+}
+
+#[inline]
+pub(crate) fn is_virtual(method: Member<'_>) -> bool {
+    !method.flags.intersects(AccessFlags::STATIC | AccessFlags::PRIVATE)
+        && !method.signature.name.starts_with(b"<")
+}

@@ -1,15 +1,25 @@
-//! The rules of loading and linking, each written once.
+//! The rules of loading and linking, each written once, in modules named for the life cycle:
+//! [`load`], [`verify`], [`prepare`], [`resolve`], [`initialize`], and [`select`] for use.
 //!
 //! The rules own no lock, heap or I/O: they see classes through [`Class`] and load them through
 //! [`Hierarchy`]. A function named `lookup_*` never loads; `find_*` and `resolve_*` may.
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
+pub mod initialize;
+pub mod load;
 pub mod lookup;
+pub mod prepare;
+pub mod resolve;
+pub mod select;
 pub mod verify;
 
+mod access;
+mod constraint;
+mod error;
 mod hierarchy;
 mod profile;
 
+pub use error::{LinkError, LinkResult, Relation};
 pub use hierarchy::{Class, Field, Hierarchy, Loader, Method, ModuleDenial};
 pub use profile::Profile;

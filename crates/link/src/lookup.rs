@@ -1,6 +1,7 @@
 //! Searches for a member through supertypes that are already loaded.
 
 use parentage_base::Signature;
+use smallvec::SmallVec;
 
 use crate::{Class, Field, Method};
 
@@ -23,4 +24,50 @@ fn lookup_interface_field<C: Class>(class: C, signature: Signature<'_>) -> Optio
 /// The first method of that signature in `class` or its superclasses, whatever its flags.
 pub fn lookup_in_superclasses<C: Class>(class: C, signature: Signature<'_>) -> Option<Method<C>> {
     class.ancestry().find_map(|class| Method::declared_in(class, signature))
+}
+
+/// The virtual methods of that signature in the superinterfaces of `class`.
+pub fn lookup_in_superinterfaces<C: Class>(
+    class: C,
+    signature: Signature<'_>,
+) -> impl Iterator<Item = Method<C>> {
+    let declared = class.all_interfaces().filter_map(move |it| Method::declared_in(it, signature));
+    declared.filter(|method| method.is_virtual())
+}
+
+/// What a class inherits from its superinterfaces for one signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inherited<C> {
+    /// The one maximally-specific method that is not abstract.
+    Default(Method<C>),
+    /// Two of several that are not abstract.
+    Conflict([Method<C>; 2]),
+    /// One of the maximally-specific methods, all of which are abstract.
+    Abstract(Method<C>),
+}
+
+impl<C: Copy> Inherited<C> {
+    pub fn method(self) -> Method<C> {
+        match self {
+            Self::Default(method) | Self::Conflict([method, _]) | Self::Abstract(method) => method,
+        }
+    }
+}
+
+/// Judges the maximally-specific superinterface methods (JVMS 5.4.3.3).
+pub fn lookup_maximally_specific<C: Class>(
+    class: C,
+    signature: Signature<'_>,
+) -> Option<Inherited<C>> {
+    let candidates: SmallVec<[_; 8]> = lookup_in_superinterfaces(class, signature).collect();
+    let is_overridden = |method: &Method<C>| {
+        candidates.iter().any(|other| other != method && other.class.is_subtype_of(method.class))
+    };
+    let specific = || candidates.iter().copied().filter(|method| !is_overridden(method));
+    let mut defaults = specific().filter(|method| !method.flags().is_abstract());
+    Some(match (defaults.next(), defaults.next()) {
+        (Some(one), Some(other)) => Inherited::Conflict([one, other]),
+        (Some(only), None) => Inherited::Default(only),
+        (None, _) => Inherited::Abstract(specific().next()?),
+    })
 }

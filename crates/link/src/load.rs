@@ -1,0 +1,125 @@
+//! Deriving a class from its declaration (JVMS 5.3.5): its supertypes, and what they permit.
+
+use hashbrown::HashSet;
+use parentage_base::Declaration;
+
+use crate::access::{check_class_access, is_in_package_of};
+use crate::error::find_class;
+use crate::hierarchy::is_virtual;
+use crate::{Class, Hierarchy, LinkError, LinkResult, Loader, Method, Relation};
+
+/// What [`Class`] answers about a class's supertypes.
+#[derive(Clone, Debug)]
+pub struct Supertypes<C> {
+    pub superclass: Option<C>,
+    pub interfaces: Vec<C>,
+    pub all_interfaces: Vec<C>,
+}
+
+/// Whether only the JDK's own loaders may define a class of this name.
+pub fn is_prohibited(name: &[u8]) -> bool {
+    name.starts_with(b"java/")
+}
+
+/// Loads and checks the supertypes of a class that `loader` is defining, in HotSpot's order.
+/// The hierarchy detects circularity, as it alone knows which loads are under way.
+pub fn derive<H: Hierarchy>(
+    hierarchy: &mut H,
+    loader: Loader<H>,
+    class: &Declaration,
+) -> LinkResult<Supertypes<H::Class>, H> {
+    let interfaces = find_superinterfaces(hierarchy, loader, class.interfaces())?;
+    let superclass =
+        class.superclass().map(|name| find_class(hierarchy, loader, name)).transpose()?;
+    if let Some(superclass) = superclass {
+        if superclass.is_interface() {
+            return Err(LinkError::WrongKindOfSupertype(superclass));
+        }
+        if superclass.flags().is_final() {
+            return Err(LinkError::FinalSuperclass(superclass));
+        }
+        ensure_inheritable(hierarchy, loader, class, superclass, Relation::Superclass)?;
+    }
+    for &interface in interfaces.iter().rev() {
+        ensure_inheritable(hierarchy, loader, class, interface, Relation::Superinterface)?;
+    }
+    if let Some(method) = superclass.and_then(|it| lookup_overridden_final(loader, class, it)) {
+        return Err(LinkError::FinalOverride(method));
+    }
+    let all_interfaces = all_interfaces(superclass, &interfaces);
+    Ok(Supertypes { superclass, interfaces, all_interfaces })
+}
+
+/// Loads direct superinterfaces. HotSpot does so while it parses, so a failure here comes before
+/// a fault later in the file.
+pub fn find_superinterfaces<'a, H: Hierarchy>(
+    hierarchy: &mut H,
+    loader: Loader<H>,
+    names: impl Iterator<Item = &'a [u8]>,
+) -> LinkResult<Vec<H::Class>, H> {
+    names
+        .map(|name| match find_class(hierarchy, loader, name)? {
+            interface if interface.is_interface() => Ok(interface),
+            class => Err(LinkError::WrongKindOfSupertype(class)),
+        })
+        .collect()
+}
+
+fn ensure_inheritable<H: Hierarchy>(
+    hierarchy: &H,
+    loader: Loader<H>,
+    class: &Declaration,
+    supertype: H::Class,
+    relation: Relation,
+) -> LinkResult<(), H> {
+    if let Some(mut permitted) = supertype.declaration().permitted_subclasses()
+        && !(hierarchy.is_in_module_of(loader, class.name(), supertype)
+            && (class.flags().is_public() || is_in_package_of(loader, class.name(), supertype))
+            && permitted.any(|name| name == class.name()))
+    {
+        return Err(LinkError::SealedSupertype(supertype));
+    }
+    check_class_access(hierarchy, loader, class.name(), supertype)
+        .map_err(|denial| LinkError::InaccessibleSupertype { supertype, relation, denial })
+}
+
+fn lookup_overridden_final<C: Class>(
+    loader: C::Loader,
+    class: &Declaration,
+    superclass: C,
+) -> Option<Method<C>> {
+    let forbids = |inherited: &Method<C>| {
+        let flags = inherited.flags();
+        flags.is_final()
+            && inherited.is_virtual()
+            && (flags.is_public()
+                || flags.is_protected() && !class.flags().is_interface()
+                || is_in_package_of(loader, class.name(), inherited.class))
+    };
+    class.methods().filter(|&method| is_virtual(method)).find_map(|method| {
+        superclass
+            .ancestry()
+            .filter_map(|it| Method::declared_in(it, method.signature))
+            .find(forbids)
+    })
+}
+
+fn all_interfaces<C: Class>(superclass: Option<C>, direct: &[C]) -> Vec<C> {
+    /// Up to this many, a scan beats a set.
+    const SCANNED: usize = 64;
+    let mut all: Vec<C> = superclass.into_iter().flat_map(Class::all_interfaces).collect();
+    let mut seen = HashSet::new();
+    let inherited = direct.iter().flat_map(|interface| interface.all_interfaces());
+    for interface in inherited.chain(direct.iter().copied()) {
+        let is_new = if all.len() < SCANNED {
+            !all.contains(&interface)
+        } else {
+            seen.extend(all[seen.len()..].iter().copied());
+            !seen.contains(&interface)
+        };
+        if is_new {
+            all.push(interface);
+        }
+    }
+    all
+}

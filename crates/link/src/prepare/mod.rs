@@ -1,0 +1,50 @@
+//! Preparation (JVMS 5.4.2): where fields live, the method tables, and the loading constraints
+//! that overriding imposes.
+
+mod layout;
+mod tables;
+
+pub use layout::{FieldLayout, Region};
+pub use tables::MethodTables;
+
+use crate::constraint::impose_constraints;
+use crate::select::{lookup_overrider, select_interface};
+use crate::{Class, Hierarchy, LinkResult, Method};
+
+/// Each method that `class` supplies for an inherited one of another loader, with that one.
+pub fn overrides_across_loaders<H: Hierarchy>(
+    hierarchy: &H,
+    class: H::Class,
+) -> Vec<[Method<H::Class>; 2]> {
+    let may_disagree =
+        |one: H::Class, other: H::Class| hierarchy.may_disagree(one.loader(), other.loader());
+    if !class.supertypes().any(|supertype| may_disagree(class, supertype)) {
+        return Vec::new();
+    }
+    let mut pairs = Vec::new();
+    for method in class.methods().filter(|method| method.is_virtual()) {
+        let inherited =
+            class.ancestry().skip(1).filter_map(|it| Method::declared_in(it, method.signature()));
+        let overridden =
+            inherited.filter(|&it| it.is_virtual() && lookup_overrider(class, it) == method);
+        pairs.extend(overridden.map(|overridden| [method, overridden]));
+    }
+    if !class.is_interface() {
+        for inherited in
+            class.all_interfaces().flat_map(Class::methods).filter(|it| it.is_virtual())
+        {
+            let selected = select_interface(hierarchy.profile(), class, inherited);
+            pairs.extend(selected.map(|selected| [selected, inherited]));
+        }
+    }
+    pairs.retain(|[method, inherited]| may_disagree(method.class, inherited.class));
+    pairs
+}
+
+/// Requires that both sides of an override mean the same classes by its descriptor.
+pub fn constrain_override<H: Hierarchy>(
+    hierarchy: &mut H,
+    [method, inherited]: [Method<H::Class>; 2],
+) -> LinkResult<(), H> {
+    impose_constraints(hierarchy, method.signature().descriptor, [method.class, inherited.class])
+}
