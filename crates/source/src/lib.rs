@@ -1,1 +1,28 @@
+//! Sources of bytes: folders, jars and the modules of the JDK's image, seen as a class loader
+//! sees them. This crate knows nothing of what a class file holds.
+//!
 //! Internal to `parentage`: nothing here is a stable interface.
+
+mod artifact;
+mod error;
+mod file;
+mod folder;
+mod image;
+mod index;
+mod jar;
+mod manifest;
+mod reader;
+mod services;
+mod signing;
+mod source;
+mod zip;
+
+pub use artifact::Artifact;
+pub use error::{Cause, SourceError};
+pub use image::Image;
+pub use index::EntryId;
+pub use manifest::{Manifest, ManifestError, ManifestSyntax};
+pub use reader::Reader;
+pub use services::{ServiceFileError, service_providers};
+pub use signing::{SignatureFault, Signers};
+pub use source::{Source, SourceKind};

@@ -1,0 +1,120 @@
+//! From a class path as typed to the files that it names.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::{EntryOrigin, ProgramError};
+
+/// A jar or folder that is to go on a loader's path.
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub(crate) path: PathBuf,
+    pub(crate) origin: EntryOrigin,
+    /// Whether the user asked for it, so that failing to open it is an error and not a notice.
+    pub(crate) required: bool,
+}
+
+impl Request {
+    pub(crate) fn named(path: PathBuf) -> Self {
+        Self { path, origin: EntryOrigin::Named, required: true }
+    }
+
+    pub(crate) fn optional(path: PathBuf, origin: EntryOrigin) -> Self {
+        Self { path, origin, required: false }
+    }
+}
+
+/// Expands class paths, numbering their wildcards.
+#[derive(Default)]
+pub(crate) struct Expander {
+    groups: u32,
+    pub(crate) notices: Vec<String>,
+}
+
+impl Expander {
+    pub(crate) fn class_path(&mut self, typed: &OsStr) -> Result<Vec<Request>, ProgramError> {
+        let mut requests = Vec::new();
+        for entry in self.split(typed) {
+            if entry.as_os_str().is_empty() {
+                self.notices.push("an empty class-path entry stands for the current folder".into());
+                requests.push(Request::named(".".into()));
+            } else {
+                requests.extend(self.entry(entry)?);
+            }
+        }
+        Ok(requests)
+    }
+
+    /// For the boot path and lists of folders, where an empty entry stands for nothing.
+    pub(crate) fn non_empty(&mut self, typed: &OsStr) -> Vec<PathBuf> {
+        self.split(typed).into_iter().filter(|entry| !entry.as_os_str().is_empty()).collect()
+    }
+
+    /// One entry: a jar, a folder, `dir/*` or `dir/*.jar`.
+    pub(crate) fn entry(&mut self, entry: PathBuf) -> Result<Vec<Request>, ProgramError> {
+        let pattern = entry.file_name().and_then(OsStr::to_str);
+        if !matches!(pattern, Some("*" | "*.jar")) || entry.exists() {
+            entry.metadata().map_err(|error| ProgramError::io(&entry, error))?;
+            return Ok(vec![Request::named(entry)]);
+        }
+        let jars = jars_in(entry.parent().unwrap_or(Path::new("")))?;
+        if pattern == Some("*.jar") {
+            if jars.is_empty() {
+                return Err(ProgramError::NoMatch { pattern: entry });
+            }
+            let (typed, understood) = (entry.display(), entry.with_file_name("*"));
+            let understood = understood.display();
+            self.notices.push(format!("java does not expand {typed}; read as {understood}"));
+        } else if jars.is_empty() {
+            self.notices.push(format!("{} matches no jar", entry.display()));
+        }
+        let origin = self.new_group();
+        Ok(jars.into_iter().map(|path| Request { path, origin, required: true }).collect())
+    }
+
+    pub(crate) fn new_group(&mut self) -> EntryOrigin {
+        self.groups += 1;
+        EntryOrigin::Wildcard { group: self.groups - 1 }
+    }
+
+    /// Splits at separators. A name that exists as typed is never taken apart.
+    fn split(&mut self, typed: &OsStr) -> Vec<PathBuf> {
+        if Path::new(typed).exists() {
+            return vec![typed.into()];
+        }
+        let mut entries = Vec::new();
+        for entry in env::split_paths(typed) {
+            match entry.to_str() {
+                Some(text) if (text.contains(';') || text.trim() != text) && !entry.exists() => {
+                    let slip = if text.contains(';') { "; as a separator" } else { "spaces" };
+                    self.notices.push(format!("java would not accept {slip} in this class path"));
+                    let parts = text.split(';').map(str::trim).filter(|part| !part.is_empty());
+                    entries.extend(parts.map(PathBuf::from));
+                }
+                _ => entries.push(entry),
+            }
+        }
+        entries
+    }
+}
+
+/// What `folder/*` stands for, sorted by name.
+pub(crate) fn jars_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
+    let mut files = files_in(folder)?;
+    files.retain(|file| {
+        let name = file.as_os_str().as_encoded_bytes();
+        name.ends_with(b".jar") || name.ends_with(b".JAR")
+    });
+    Ok(files)
+}
+
+/// Everything in a folder, sorted by name. The empty path is the current folder.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
+    let listing = if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.read_dir();
+    let mut files: Vec<_> = listing
+        .and_then(|files| files.map(|file| Ok(folder.join(file?.file_name()))).collect())
+        .map_err(|error| ProgramError::io(folder, error))?;
+    files.sort();
+    Ok(files)
+}

@@ -1,0 +1,120 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use parentage_base::JdkRelease;
+use parentage_base::limits::{MAX_DESCRIPTION_BYTES, MAX_LOADERS, MAX_PATH_ENTRIES};
+use parentage_source::{ManifestError, SourceError};
+
+use crate::{JdkOrigin, Unsupported};
+
+/// Why a program cannot be opened.
+#[derive(Debug, thiserror::Error)]
+pub enum ProgramError {
+    #[error("{option} needs a value")]
+    MissingValue { option: String },
+    #[error("{option} {value}: expected {expected}")]
+    BadValue { option: String, value: String, expected: &'static str },
+    #[error("{option} is not supported yet")]
+    UnsupportedOption { option: String },
+    #[error("{option} is not an option of java")]
+    UnknownOption { option: String },
+    #[error("JDK {release} does not accept {option}")]
+    RefusedOption { option: &'static str, release: JdkRelease },
+    #[error("expected a launch line after --, such as: -- java -cp app.jar Main")]
+    NoLaunchLine,
+
+    #[error("{path}: no such file or folder{}", did_you_mean(near.as_ref().map(|it| it.display())))]
+    Missing { path: PathBuf, near: Option<PathBuf> },
+    #[error("{path}: {error}")]
+    Io { path: PathBuf, error: io::Error },
+    #[error("{path}: larger than the limit of {} MiB", MAX_DESCRIPTION_BYTES >> 20)]
+    TooLarge { path: PathBuf },
+    #[error("{path}: not UTF-8 text")]
+    NotText { path: PathBuf },
+    #[error("{path}: starts with a byte-order mark, which java takes for part of the first word")]
+    ByteOrderMark { path: PathBuf },
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    #[error("{path}: {fault}, so Java skips the jar")]
+    Manifest { path: PathBuf, fault: ManifestError },
+    #[error("{path}: {what}")]
+    Unsupported { path: PathBuf, what: Unsupported },
+    #[error("{path}: -jar needs a jar, not a folder")]
+    FolderAsJar { path: PathBuf },
+    #[error("{pattern}: no file matches")]
+    NoMatch { pattern: PathBuf },
+    #[error("a loader's path has more jars and folders than the limit of {MAX_PATH_ENTRIES}")]
+    PathTooLong,
+    #[error("{path}:{line}: {fault}")]
+    Loaders { path: PathBuf, line: usize, fault: LoadersFault },
+
+    #[error("no JDK found: pass --jdk DIR, set JAVA_HOME, or put java on PATH")]
+    NoJdk,
+    #[error("{home} (from {found_by}) is not a JDK: it has neither lib/modules nor lib/rt.jar")]
+    NotJdk { home: PathBuf, found_by: JdkOrigin },
+    #[error("{path}: the JDK's java.lang.Object is missing or damaged")]
+    NoObject { path: PathBuf },
+    #[error(
+        "{home} (from {found_by}) is JDK {release}; only {} to {} are supported",
+        JdkRelease::OLDEST,
+        JdkRelease::NEWEST
+    )]
+    UnsupportedRelease { home: PathBuf, found_by: JdkOrigin, release: JdkRelease },
+}
+
+/// What is wrong in a `loaders.toml`.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadersFault {
+    #[error("{}", .0.message().trim_end())]
+    Toml(Box<toml::de::Error>),
+    #[error("{}; write paths with / or in 'single quotes'", .0.message().trim_end())]
+    Backslash(Box<toml::de::Error>),
+    #[error("no [[loader]] is declared")]
+    NoLoaders,
+    #[error("more loaders than the limit of {MAX_LOADERS}")]
+    TooManyLoaders,
+    #[error("a loader's name cannot be empty")]
+    EmptyName,
+    #[error("{0:?} is the name of one of the JDK's own loaders")]
+    ReservedName(String),
+    #[error("two loaders are named {0:?}")]
+    DuplicateName(String),
+    #[error("no loader is named {name:?}{}", did_you_mean(near.as_ref()))]
+    UnknownLoader { name: String, near: Option<String> },
+    #[error("loaders are their own ancestors: {}", .0.join(" -> "))]
+    Cycle(Vec<String>),
+    #[error(transparent)]
+    Path(Box<ProgramError>),
+}
+
+impl ProgramError {
+    /// Describes a failure to reach `path`. If it is missing, looks for what was meant.
+    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Missing { path: path.to_owned(), near: near(path) },
+            _ => Self::Io { path: path.to_owned(), error },
+        }
+    }
+}
+
+fn did_you_mean(near: Option<impl std::fmt::Display>) -> String {
+    near.map(|near| format!("; did you mean {near}?")).unwrap_or_default()
+}
+
+fn near(path: &Path) -> Option<PathBuf> {
+    let siblings = path.with_file_name(".").read_dir().ok()?;
+    let names = siblings.filter_map(|file| file.ok()?.file_name().into_string().ok());
+    Some(path.with_file_name(nearest(path.file_name()?.to_str()?, names)?))
+}
+
+/// The candidate that is fewest edits from `wanted`, if it is within a quarter of its length.
+pub(crate) fn nearest(wanted: &str, candidates: impl Iterator<Item = String>) -> Option<String> {
+    let reach = (wanted.len() / 4).clamp(1, 8);
+    let lowercase = wanted.to_lowercase();
+    candidates
+        .filter(|name| name != wanted && name.len().abs_diff(wanted.len()) <= reach)
+        .filter(|name| name.len() < 256)
+        .map(|name| (strsim::osa_distance(&lowercase, &name.to_lowercase()), name))
+        .min()
+        .and_then(|(distance, name)| (distance <= reach).then_some(name))
+}

@@ -1,0 +1,128 @@
+//! Finds the JDK and opens its classes, without starting it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fmt};
+
+use parentage_base::JdkRelease;
+use parentage_source::{Image, Reader, Source};
+
+use crate::opener::Opener;
+use crate::{Description, ProgramError, SourceId, text_file};
+
+/// Where the runtime may be below what people call a JDK: JDK 8 has its own in `jre`, macOS
+/// wraps one in a bundle, and Homebrew and conda link to theirs from a prefix.
+const HOMES: [&str; 4] = ["", "Contents/Home", "libexec/openjdk.jdk/Contents/Home", "lib/jvm"];
+
+/// The JDK that the program is to run on.
+#[derive(Clone, Debug)]
+pub struct Jdk {
+    pub home: PathBuf,
+    pub release: JdkRelease,
+    /// Such as `17.0.15`; only the release if the JDK has no `release` file.
+    pub version: String,
+    pub found_by: JdkOrigin,
+    /// Every module of the image, sorted by name. JDK 8 has none.
+    pub modules: Vec<SourceId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JdkOrigin {
+    Option,
+    LaunchLine,
+    JavaHome,
+    Path,
+}
+
+impl fmt::Display for JdkOrigin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Option => "--jdk",
+            Self::LaunchLine => "the launch line",
+            Self::JavaHome => "JAVA_HOME",
+            Self::Path => "PATH",
+        })
+    }
+}
+
+impl Jdk {
+    /// Returns the JDK, and an opener that holds its classes.
+    pub(crate) fn open(description: &Description) -> Result<(Self, Opener), ProgramError> {
+        let (named, found_by) = choose(description)?;
+        let home = (HOMES.iter())
+            .map(|below| named.join(below).components().collect::<PathBuf>())
+            .find(|home| ["modules", "rt.jar"].iter().any(|it| lib(home).join(it).is_file()))
+            .ok_or(ProgramError::NotJdk { home: named, found_by })?;
+
+        let (image, rt_jar) = (lib(&home).join("modules"), lib(&home).join("rt.jar"));
+        let (path, sources) = if image.is_file() {
+            (&image, Image::open(&image)?.into_modules())
+        } else {
+            (&rt_jar, vec![Source::open(&rt_jar, JdkRelease::OLDEST)?])
+        };
+        let release = (sources.iter())
+            .find(|source| matches!(source.module_name(), None | Some("java.base")))
+            .and_then(release_of)
+            .ok_or_else(|| ProgramError::NoObject { path: path.clone() })?;
+        if !(JdkRelease::OLDEST..=JdkRelease::NEWEST).contains(&release) {
+            return Err(ProgramError::UnsupportedRelease { home, found_by, release });
+        }
+
+        let mut opener = Opener::new(release);
+        let mut modules = Vec::new();
+        for source in sources {
+            match source.module_name() {
+                Some(_) => modules.push(opener.add(source)),
+                None => opener.add_file(source),
+            }
+        }
+        let version = declared_version(&home).unwrap_or_else(|| release.to_string());
+        Ok((Self { home, release, version, found_by, modules }, opener))
+    }
+
+    /// The runtime's `lib` folder.
+    pub fn lib(&self) -> PathBuf {
+        lib(&self.home)
+    }
+}
+
+fn lib(home: &Path) -> PathBuf {
+    let jre = home.join("jre").join("lib");
+    if jre.join("rt.jar").is_file() { jre } else { home.join("lib") }
+}
+
+fn choose(description: &Description) -> Result<(PathBuf, JdkOrigin), ProgramError> {
+    let launcher = description.java.launcher.as_ref().filter(|java| java.components().count() > 1);
+    if let Some(home) = &description.jdk {
+        let is_launcher = home.metadata().map_err(|error| ProgramError::io(home, error))?.is_file();
+        Ok((if is_launcher { home_of(home)? } else { home.clone() }, JdkOrigin::Option))
+    } else if let Some(java) = launcher {
+        Ok((home_of(java)?, JdkOrigin::LaunchLine))
+    } else if let Some(home) = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
+        Ok((home.into(), JdkOrigin::JavaHome))
+    } else {
+        let java = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .map(|folder| folder.join("java").with_extension(env::consts::EXE_EXTENSION))
+            .find(|java| java.is_file());
+        Ok((home_of(&java.ok_or(ProgramError::NoJdk)?)?, JdkOrigin::Path))
+    }
+}
+
+/// The folder above `bin/java`, once links are followed.
+fn home_of(java: &Path) -> Result<PathBuf, ProgramError> {
+    let java = java.canonicalize().map_err(|error| ProgramError::io(java, error))?;
+    Ok(java.ancestors().nth(2).unwrap_or(&java).to_owned())
+}
+
+/// A JDK compiles `Object` for its own release, and, unlike the `release` file, always has it.
+fn release_of(base: &Source) -> Option<JdkRelease> {
+    let object = base.read(base.find(b"java/lang/Object.class")?, &mut Reader::default()).ok()?;
+    let [0xCA, 0xFE, 0xBA, 0xBE, _, _, high, low, ..] = object[..] else { return None };
+    Some(JdkRelease::of_class_version(u16::from_be_bytes([high, low])))
+}
+
+fn declared_version(home: &Path) -> Option<String> {
+    let home = if home.ends_with("jre") { home.parent()? } else { home };
+    let release = text_file::read(&home.join("release")).ok()?;
+    let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
+    Some(version.trim_matches('"').to_owned())
+}

@@ -1,0 +1,217 @@
+//! `loaders.toml`: the loaders that a program makes for itself.
+
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+
+use parentage_base::limits::{MAX_LOADERS, MAX_PATH_ENTRIES};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::class_path::{Expander, Request};
+use crate::error::nearest;
+use crate::{Delegation, LoadersFault, ProgramError, text_file};
+
+/// A loader above the JDK's, before its path is opened.
+pub(crate) struct Declared {
+    pub(crate) name: String,
+    pub(crate) is_application: bool,
+    pub(crate) parent: Parent,
+    pub(crate) delegation: Delegation,
+    pub(crate) path: Vec<Request>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Parent {
+    Bootstrap,
+    /// The extension loader on JDK 8.
+    Platform,
+    /// By its place among the declared loaders.
+    Declared(usize),
+}
+
+impl Parent {
+    fn built_in(name: &str) -> Option<Self> {
+        match name {
+            "bootstrap" => Some(Self::Bootstrap),
+            "platform" | "extension" => Some(Self::Platform),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    #[serde(default)]
+    loader: Vec<Table>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    name: Spanned<String>,
+    parent: Option<Spanned<String>>,
+    #[serde(default)]
+    delegation: Delegation,
+    #[serde(default)]
+    path: Vec<Spanned<String>>,
+    #[serde(default)]
+    prepend: Vec<Spanned<String>>,
+    #[serde(default)]
+    append: Vec<Spanned<String>>,
+}
+
+/// A fault, and the offset in the file of its cause.
+type Fault = (usize, LoadersFault);
+
+/// Reads the loaders, parents first. `inputs` extend the path of the file's first loader.
+pub(crate) fn read(
+    file: &Path,
+    inputs: Vec<Request>,
+    expander: &mut Expander,
+) -> Result<Vec<Declared>, ProgramError> {
+    let text = text_file::read(file)?;
+    let folder = file.parent().unwrap_or(Path::new(""));
+    parse(&text).and_then(|document| document.declare(folder, inputs, expander)).map_err(
+        |(offset, fault)| {
+            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            ProgramError::Loaders { path: file.to_owned(), line, fault }
+        },
+    )
+}
+
+fn parse(text: &str) -> Result<Document, Fault> {
+    toml::from_str(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let is_escape = error.message().contains("escape") || error.message().contains("unicode");
+        let fault = if is_escape { LoadersFault::Backslash } else { LoadersFault::Toml };
+        (offset, fault(Box::new(error)))
+    })
+}
+
+impl Document {
+    fn declare(
+        &self,
+        folder: &Path,
+        inputs: Vec<Request>,
+        expander: &mut Expander,
+    ) -> Result<Vec<Declared>, Fault> {
+        self.check_names()?;
+        let tables = self.loader.iter();
+        let parents: Vec<_> = tables.clone().map(|it| self.parent(it)).collect::<Result<_, _>>()?;
+        let order = self.parents_first(&parents)?;
+        let mut own_paths: Vec<_> =
+            tables.map(|table| table.own_path(folder, expander)).collect::<Result<_, _>>()?;
+        own_paths[0].extend(inputs);
+
+        let declare = |&loader: &usize| {
+            let table = &self.loader[loader];
+            let parent = match parents[loader] {
+                Parent::Declared(parent) => {
+                    Parent::Declared(order.iter().take_while(|&&other| other != parent).count())
+                }
+                built_in => built_in,
+            };
+            Ok(Declared {
+                name: table.name.get_ref().clone(),
+                is_application: loader == 0,
+                parent,
+                delegation: table.delegation,
+                path: self.whole_path(table, &own_paths)?,
+            })
+        };
+        order.iter().map(declare).collect()
+    }
+
+    fn check_names(&self) -> Result<(), Fault> {
+        if self.loader.is_empty() {
+            return Err((0, LoadersFault::NoLoaders));
+        }
+        for (place, Table { name, .. }) in self.loader.iter().enumerate() {
+            let text = name.get_ref();
+            let fault = if place == MAX_LOADERS {
+                LoadersFault::TooManyLoaders
+            } else if text.trim().is_empty() {
+                LoadersFault::EmptyName
+            } else if Parent::built_in(text).is_some() {
+                LoadersFault::ReservedName(text.clone())
+            } else if self.find(name)? != place {
+                LoadersFault::DuplicateName(text.clone())
+            } else {
+                continue;
+            };
+            return Err((name.span().start, fault));
+        }
+        Ok(())
+    }
+
+    fn find(&self, name: &Spanned<String>) -> Result<usize, Fault> {
+        let names = || self.loader.iter().map(|table| table.name.get_ref());
+        names().position(|other| other == name.get_ref()).ok_or_else(|| {
+            let near = nearest(name.get_ref(), names().cloned());
+            (name.span().start, LoadersFault::UnknownLoader { name: name.get_ref().clone(), near })
+        })
+    }
+
+    fn parent(&self, table: &Table) -> Result<Parent, Fault> {
+        let Some(name) = &table.parent else { return Ok(Parent::Platform) };
+        Parent::built_in(name.get_ref()).map_or_else(|| self.find(name).map(Parent::Declared), Ok)
+    }
+
+    /// The file's order, except that a parent moves ahead of its first descendant.
+    fn parents_first(&self, parents: &[Parent]) -> Result<Vec<usize>, Fault> {
+        let mut order = Vec::new();
+        for first in 0..parents.len() {
+            let mut lineage = Vec::new();
+            let mut next = Parent::Declared(first);
+            while let Parent::Declared(loader) = next
+                && !order.contains(&loader)
+            {
+                if let Some(start) = lineage.iter().position(|&seen| seen == loader) {
+                    let cycle = lineage[start..].iter().chain([&loader]);
+                    let names = cycle.map(|&it| self.loader[it].name.get_ref().clone()).collect();
+                    let at = self.loader[loader].parent.as_ref().map_or(0, |it| it.span().start);
+                    return Err((at, LoadersFault::Cycle(names)));
+                }
+                lineage.push(loader);
+                next = parents[loader];
+            }
+            order.extend(lineage.into_iter().rev());
+        }
+        Ok(order)
+    }
+
+    fn whole_path(&self, table: &Table, own_paths: &[Vec<Request>]) -> Result<Vec<Request>, Fault> {
+        let mut path = Vec::new();
+        for name in table.prepend.iter().chain([&table.name]).chain(&table.append) {
+            path.extend_from_slice(&own_paths[self.find(name)?]);
+            if path.len() > MAX_PATH_ENTRIES {
+                return Err(in_path(name, ProgramError::PathTooLong));
+            }
+        }
+        Ok(path)
+    }
+}
+
+impl Table {
+    fn own_path(&self, folder: &Path, expander: &mut Expander) -> Result<Vec<Request>, Fault> {
+        let mut path = Vec::new();
+        for entry in &self.path {
+            let requests = expander.entry(locate(folder, entry.get_ref()));
+            path.extend(requests.map_err(|error| in_path(entry, error))?);
+            if path.len() > MAX_PATH_ENTRIES {
+                return Err(in_path(entry, ProgramError::PathTooLong));
+            }
+        }
+        Ok(path)
+    }
+}
+
+/// The file is shared between systems, so either slash separates.
+fn locate(folder: &Path, entry: &str) -> PathBuf {
+    let path = folder.join(entry.replace(['/', '\\'], MAIN_SEPARATOR_STR));
+    if path.as_os_str().is_empty() { ".".into() } else { path }
+}
+
+fn in_path(entry: &Spanned<String>, error: ProgramError) -> Fault {
+    (entry.span().start, LoadersFault::Path(Box::new(error)))
+}

@@ -1,0 +1,252 @@
+//! Opens the files on loaders' paths: each once, in parallel, numbered in path order.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use parentage_base::JdkRelease;
+use parentage_base::limits::MAX_PATH_ENTRIES;
+use parentage_source::{Manifest, Source, SourceKind};
+use rayon::prelude::*;
+
+use crate::class_path::Request;
+use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported, links};
+
+pub(crate) struct Opener {
+    release: JdkRelease,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) notices: Vec<String>,
+    /// By canonical path.
+    numbered: HashMap<PathBuf, SourceId>,
+    /// Opened ahead of their turn, by canonical path.
+    waiting: HashMap<PathBuf, Result<Opened, ProgramError>>,
+}
+
+struct Opened {
+    source: Source,
+    unsupported: Option<Unsupported>,
+}
+
+/// Who searches a path.
+#[derive(Clone, Copy, PartialEq)]
+enum Searcher {
+    /// The VM itself, which reads no manifest.
+    Vm,
+    Library,
+}
+
+/// A request, and the canonical path of its file.
+type Located = (Request, PathBuf);
+
+impl Opener {
+    pub(crate) fn new(release: JdkRelease) -> Self {
+        let (numbered, waiting) = Default::default();
+        Self { release, sources: Vec::new(), notices: Vec::new(), numbered, waiting }
+    }
+
+    pub(crate) fn add(&mut self, source: Source) -> SourceId {
+        self.sources.push(source);
+        SourceId(self.sources.len() as u32 - 1)
+    }
+
+    /// Adds a source that a path may name later.
+    pub(crate) fn add_file(&mut self, source: Source) {
+        let real = canonical(source.path());
+        self.waiting.insert(real, Ok(Opened { source, unsupported: None }));
+    }
+
+    pub(crate) fn source(&self, id: SourceId) -> &Source {
+        &self.sources[id.0 as usize]
+    }
+
+    /// The source that a path has already named.
+    pub(crate) fn find(&self, path: &Path) -> Option<&Source> {
+        Some(self.source(*self.numbered.get(&canonical(path))?))
+    }
+
+    /// Opens the bootstrap loader's path. This comes before any other.
+    pub(crate) fn boot_path(&mut self, path: Vec<Request>) -> Result<Vec<PathEntry>, ProgramError> {
+        let path = self.open_path(path, Searcher::Vm)?;
+        // Another loader sees other entries in a multi-release jar, so it must open its own.
+        self.numbered.retain(|_, id| {
+            !self.sources[id.0 as usize].manifest().is_some_and(Manifest::is_multi_release)
+        });
+        Ok(path)
+    }
+
+    /// Opens a path, with what each jar's manifest adds right after that jar.
+    pub(crate) fn class_path(
+        &mut self,
+        path: Vec<Request>,
+    ) -> Result<Vec<PathEntry>, ProgramError> {
+        self.open_path(path, Searcher::Library)
+    }
+
+    fn open_path(
+        &mut self,
+        requests: Vec<Request>,
+        searcher: Searcher,
+    ) -> Result<Vec<PathEntry>, ProgramError> {
+        let mut path = Vec::new();
+        let mut on_path = HashSet::new();
+        let mut stack = self.open_ahead(requests, searcher)?;
+        while let Some((request, real)) = stack.pop() {
+            let source = match self.claim(&request, &real, searcher) {
+                Ok(source) => source,
+                Err(error) if request.required => return Err(error),
+                Err(error) => {
+                    self.notices.push(match request.origin {
+                        EntryOrigin::Manifest { of } => {
+                            format!("{error} (named by {})", self.source(of).path().display())
+                        }
+                        _ => error.to_string(),
+                    });
+                    continue;
+                }
+            };
+            if !on_path.insert(source) {
+                continue;
+            }
+            path.push(PathEntry { source, origin: request.origin });
+            if path.len() > MAX_PATH_ENTRIES {
+                return Err(ProgramError::PathTooLong);
+            }
+            if searcher == Searcher::Library {
+                let linked = self.linked_by(source, &real, request.origin)?;
+                stack.extend(self.open_ahead(linked, searcher)?);
+            }
+        }
+        Ok(path)
+    }
+
+    /// Opens the files that are new, and returns the requests last first.
+    fn open_ahead(
+        &mut self,
+        requests: Vec<Request>,
+        searcher: Searcher,
+    ) -> Result<Vec<Located>, ProgramError> {
+        if requests.len() > MAX_PATH_ENTRIES {
+            return Err(ProgramError::PathTooLong);
+        }
+        let locate = |request: Request| {
+            let real = canonical(&request.path);
+            (request, real)
+        };
+        let mut located: Vec<Located> = requests.into_iter().map(locate).collect();
+        let mut seen = HashSet::new();
+        let new: Vec<&Located> = (located.iter())
+            .filter(|(_, real)| !self.numbered.contains_key(real))
+            .filter(|(_, real)| !self.waiting.contains_key(real) && seen.insert(real))
+            .collect();
+        let release = self.release_for(searcher);
+        let opened = new.par_iter().map(|(request, real)| (real.clone(), open(request, release)));
+        self.waiting.par_extend(opened);
+        located.reverse();
+        Ok(located)
+    }
+
+    /// Gives the file of a request its number, if a loader would search it.
+    fn claim(
+        &mut self,
+        request: &Request,
+        real: &Path,
+        searcher: Searcher,
+    ) -> Result<SourceId, ProgramError> {
+        if let Some(&id) = self.numbered.get(real) {
+            return Ok(id);
+        }
+        let release = self.release_for(searcher);
+        let Opened { source, unsupported } =
+            self.waiting.remove(real).unwrap_or_else(|| open(request, release))?;
+        let path = request.path.clone();
+        if let Some(what) = unsupported {
+            return Err(ProgramError::Unsupported { path, what });
+        }
+        if let Some(fault) = source.manifest_fault().filter(|_| searcher == Searcher::Library) {
+            if fault.skips_jar {
+                return Err(ProgramError::Manifest { path, fault: fault.clone() });
+            }
+            let path = path.display();
+            self.notices.push(format!("{path}: {fault}, so its classes in packages cannot load"));
+        }
+        self.notices.extend(oversight(&source));
+        let id = self.add(source);
+        self.numbered.insert(real.to_owned(), id);
+        Ok(id)
+    }
+
+    fn release_for(&self, searcher: Searcher) -> JdkRelease {
+        match searcher {
+            Searcher::Vm => JdkRelease::OLDEST,
+            Searcher::Library => self.release,
+        }
+    }
+
+    fn linked_by(
+        &mut self,
+        id: SourceId,
+        real: &Path,
+        origin: EntryOrigin,
+    ) -> Result<Vec<Request>, ProgramError> {
+        let jar = &self.sources[id.0 as usize];
+        if jar.kind() != SourceKind::Jar || origin == EntryOrigin::Jdk {
+            return Ok(Vec::new());
+        }
+        let shown = jar.path().display();
+        let class_path = links::class_path(jar);
+        let index = links::index(jar, self.release);
+        if let Some(index) = &index
+            && class_path.iter().any(|url| !index.contains(url))
+        {
+            self.notices.push(format!("{shown}: META-INF/INDEX.LIST turns its Class-Path off"));
+        }
+        let is_index = index.is_some();
+        let urls = index.unwrap_or(class_path);
+        if urls.len() > MAX_PATH_ENTRIES {
+            return Err(ProgramError::PathTooLong);
+        }
+        let mut requests = Vec::new();
+        for url in urls {
+            match links::resolve(&url, jar.path(), real) {
+                Ok(path) => {
+                    requests.push(Request::optional(path, EntryOrigin::Manifest { of: id }))
+                }
+                // An index lists its own jar, under the name that it was built with.
+                Err(_) if is_index => {}
+                Err(dead) => self.notices.push(format!("{shown}: Class-Path entry {url} {dead}")),
+            }
+        }
+        Ok(requests)
+    }
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn open(request: &Request, release: JdkRelease) -> Result<Opened, ProgramError> {
+    let path = &request.path;
+    path.metadata().map_err(|error| ProgramError::io(path, error))?;
+    match (Source::open(path, release), Unsupported::by_name(path)) {
+        (Ok(source), _) => Ok(Opened { unsupported: Unsupported::by_content(&source), source }),
+        (Err(_), Some(what)) => Err(ProgramError::Unsupported { path: path.clone(), what }),
+        (Err(error), None) => Err(error.into()),
+    }
+}
+
+/// Code in a source that its user probably expects to be found, and that is not.
+fn oversight(source: &Source) -> Option<String> {
+    let path = source.path().display();
+    if let [first, ..] = source.misplaced_classes() {
+        let count = source.misplaced_classes().len();
+        return Some(format!("{path}: no loader finds a class stored as {first} ({count} in all)"));
+    }
+    let holds_only_jars = source.classes().next().is_none()
+        && source.entries().any(|(_, name)| name.ends_with(b".jar"));
+    holds_only_jars.then(|| match source.kind() {
+        SourceKind::Folder => {
+            let wildcard = source.path().join("*");
+            format!("{path} holds jars but no classes; '{}' names its jars", wildcard.display())
+        }
+        _ => format!("{path} holds jars but no classes; loaders do not search nested jars"),
+    })
+}

@@ -1,0 +1,64 @@
+//! Inputs that would pass for a jar with nothing to check, or fail as a damaged one.
+
+use std::path::Path;
+
+use parentage_source::{Source, SourceKind};
+
+/// A kind of file that cannot be an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unsupported {
+    #[error("a class file cannot be on a class path; name the folder that holds its package")]
+    ClassFile,
+    #[error("this is source code; compile it, and name the folder of its classes")]
+    SourceFile,
+    #[error(
+        "web and enterprise archives are not supported yet; unpack it, and name its classes and lib/*"
+    )]
+    WebArchive,
+    #[error(
+        "Spring Boot's nested jars are not supported yet; unpack it, and name BOOT-INF/classes and BOOT-INF/lib/*"
+    )]
+    SpringBoot,
+    #[error("Android's formats (APK, AAB, AAR, dex) are not supported yet")]
+    Android,
+    #[error("a jmod cannot be on a class path; unpack it with jmod extract, and name its classes")]
+    Jmod,
+}
+
+impl Unsupported {
+    /// For a file that does not open as a jar.
+    pub(crate) fn by_name(path: &Path) -> Option<Self> {
+        match &*extension(path)? {
+            "class" => Some(Self::ClassFile),
+            "java" | "kt" | "scala" => Some(Self::SourceFile),
+            "dex" => Some(Self::Android),
+            _ => None,
+        }
+    }
+
+    /// For a zip. Its name alone never condemns one that holds ordinary classes.
+    pub(crate) fn by_content(source: &Source) -> Option<Self> {
+        if source.kind() != SourceKind::Jar {
+            return None;
+        }
+        let holds = |prefix: &str, suffix: &str| {
+            let (prefix, suffix) = (prefix.as_bytes(), suffix.as_bytes());
+            source.entries().any(|(_, name)| name.starts_with(prefix) && name.ends_with(suffix))
+        };
+        let nests_code = |root: &str| holds(root, ".class") || holds(root, ".jar");
+        let no_classes = source.classes().next().is_none();
+        match &*extension(source.path()).unwrap_or_default() {
+            _ if nests_code("BOOT-INF/") => Some(Self::SpringBoot),
+            _ if holds("WEB-INF/classes/", ".class") => Some(Self::WebArchive),
+            "war" | "ear" if no_classes || nests_code("WEB-INF/") => Some(Self::WebArchive),
+            "apk" | "aab" | "aar" if no_classes => Some(Self::Android),
+            "jmod" if holds("classes/", ".class") => Some(Self::Jmod),
+            _ if no_classes && holds("classes", ".dex") => Some(Self::Android),
+            _ => None,
+        }
+    }
+}
+
+fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_ascii_lowercase())
+}

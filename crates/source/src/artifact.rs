@@ -1,0 +1,135 @@
+//! Which library, at which version, a copy of a class comes from. This is evidence for a reader
+//! and never decides a verdict.
+
+use std::fmt;
+
+use parentage_base::name;
+
+use crate::{Reader, Source};
+
+/// Libraries that are often embedded, and whose packages their coordinates do not give away.
+const KNOWN_PACKAGES: [(&str, &str); 5] = [
+    ("guava", "com/google/common/"),
+    ("guava", "com/google/thirdparty/"),
+    ("guice", "com/google/inject/"),
+    ("httpclient", "org/apache/http/client/"),
+    ("jsr305", "javax/annotation/"),
+];
+
+/// Words of an artifact's name that its packages usually lack.
+const GENERIC_WORDS: [&str; 4] = ["api", "core", "java", "runtime"];
+
+/// A library at a version.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Artifact {
+    pub name: String,
+    pub version: Option<String>,
+    /// Whether it was copied into a jar that is chiefly something else.
+    pub embedded: bool,
+}
+
+impl fmt::Display for Artifact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.version.iter().try_for_each(|version| write!(f, " {version}"))
+    }
+}
+
+/// What a jar says of itself and of the libraries in it.
+pub(crate) struct Artifacts {
+    own: Artifact,
+    poms: Vec<Pom>,
+    own_pom: Option<usize>,
+}
+
+impl Artifacts {
+    pub(crate) fn of(jar: &Source) -> Self {
+        let stem = jar.path().file_stem().unwrap_or_default().to_string_lossy();
+        let (name, file_version) = split_version(&stem);
+        let poms = Pom::all_in(jar);
+        let own_pom = poms.iter().position(|pom| pom.artifact == name).or(match &poms[..] {
+            [only] if only.could_be_all_of(jar) => Some(0),
+            _ => None,
+        });
+        let own = own_pom.map(|own| poms[own].to_artifact(false)).unwrap_or_else(|| {
+            let declared = ["Implementation-Version", "Bundle-Version", "Specification-Version"]
+                .iter()
+                .filter_map(|key| Some(jar.manifest()?.main_attribute(key)?.trim()))
+                .find(|version| !version.is_empty());
+            let version = declared.or(file_version).map(str::to_owned);
+            Artifact { name: name.to_owned(), version, embedded: false }
+        });
+        Self { own, poms, own_pom }
+    }
+
+    /// The one library with the best claim to an entry, or else the jar itself.
+    pub(crate) fn holding(&self, entry: &[u8]) -> Artifact {
+        let entry = name::text(entry);
+        let claims: Vec<_> = self.poms.iter().map(|pom| pom.claim(&entry)).collect();
+        let best = claims.iter().max().copied().flatten();
+        let mut claimants = (0..claims.len()).filter(|&pom| best.is_some() && claims[pom] == best);
+        match (claimants.next(), claimants.next()) {
+            (Some(pom), None) if Some(pom) != self.own_pom => self.poms[pom].to_artifact(true),
+            _ => self.own.clone(),
+        }
+    }
+}
+
+/// `guava-31.1-jre` as `guava` and `31.1-jre`. In `log4j-1.2-api-2.20.0` the version is the last.
+fn split_version(stem: &str) -> (&str, Option<&str>) {
+    let splits = || stem.match_indices('-').map(|(dash, _)| (&stem[..dash], &stem[dash + 1..]));
+    let numeric = |(_, rest): &(&str, &str)| rest.starts_with(|c: char| c.is_ascii_digit());
+    let dotted = |(_, rest): &(&str, &str)| rest.split('-').next().is_some_and(|w| w.contains('.'));
+    let split = splits().filter(numeric).rfind(dotted).or_else(|| splits().find(numeric));
+    split.map_or((stem, None), |(name, version)| (name, Some(version)))
+}
+
+/// A `META-INF/maven/GROUP/ARTIFACT/pom.properties`.
+struct Pom {
+    group: String,
+    artifact: String,
+    version: Option<String>,
+}
+
+impl Pom {
+    fn all_in(jar: &Source) -> Vec<Self> {
+        let mut reader = Reader::default();
+        let poms = jar.entries().filter_map(|(entry, name)| {
+            let folder = name.strip_prefix(b"META-INF/maven/")?.strip_suffix(b"/pom.properties")?;
+            let (group, artifact) = str::from_utf8(folder).ok()?.split_once('/')?;
+            let properties = jar.read(entry, &mut reader).ok()?;
+            let version = String::from_utf8_lossy(&properties)
+                .lines()
+                .find_map(|line| Some(line.strip_prefix("version=")?.trim().to_owned()));
+            Some(Self { group: group.to_owned(), artifact: artifact.to_owned(), version })
+        });
+        poms.collect()
+    }
+
+    /// How well the coordinates match an entry's package, if they do. A group alone is not
+    /// enough, since `org.apache.commons` has many libraries.
+    fn claim(&self, entry: &str) -> Option<usize> {
+        let known = |&(artifact, package)| artifact == self.artifact && entry.starts_with(package);
+        if KNOWN_PACKAGES.iter().any(known) {
+            return Some(usize::MAX);
+        }
+        let package = entry.rsplit_once('/')?.0;
+        let in_package = |word: &str| package.split('/').any(|segment| segment == word);
+        let words = || self.artifact.split(['-', '.']);
+        let named = words().all(|word| in_package(word) || GENERIC_WORDS.contains(&word));
+        let matched = words().filter(|word| in_package(word)).count();
+        let grouped = self.group.split(['-', '.']).all(in_package);
+        (named && matched > 0 && grouped).then_some(matched)
+    }
+
+    /// False if the pom describes only a minority of the classes.
+    fn could_be_all_of(&self, jar: &Source) -> bool {
+        let claimed = jar.classes().filter(|(_, class)| self.claim(&name::text(class)).is_some());
+        let claimed = claimed.count();
+        claimed == 0 || claimed * 2 >= jar.classes().count()
+    }
+
+    fn to_artifact(&self, embedded: bool) -> Artifact {
+        Artifact { name: self.artifact.clone(), version: self.version.clone(), embedded }
+    }
+}

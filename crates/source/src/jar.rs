@@ -1,0 +1,91 @@
+//! What makes a zip a jar: its manifest, and the versions that the manifest turns on.
+
+use std::path::Path;
+
+use parentage_base::{JdkRelease, Name};
+
+use crate::file::ArchiveFile;
+use crate::index::Index;
+use crate::manifest::{Manifest, ManifestError};
+use crate::signing::{self, Signing};
+use crate::{Cause, Reader, SourceError, zip};
+
+pub(crate) const META_INF: &[u8] = b"META-INF/";
+const MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
+const VERSIONS: &[u8] = b"META-INF/versions/";
+
+pub(crate) struct Jar {
+    pub(crate) file: ArchiveFile,
+    pub(crate) manifest: Option<Result<Manifest, ManifestError>>,
+    /// `None` unless the jar has signature files.
+    pub(crate) signing: Option<Signing>,
+    pub(crate) misplaced_classes: Vec<Name>,
+}
+
+pub(crate) fn open(path: &Path, release: JdkRelease) -> Result<(Jar, Index), SourceError> {
+    let mut index = Index::default();
+    let mut manifests = Vec::new();
+    let mut misplaced_classes = Vec::new();
+    let mut has_signature_files = false;
+    let file = zip::open(path, |name, extent| {
+        if !can_be_found(name) {
+            misplaced_classes.extend(name.ends_with(b".class").then(|| name.into()));
+            return Ok(());
+        }
+        if name.eq_ignore_ascii_case(MANIFEST) {
+            manifests.push(extent);
+        }
+        has_signature_files |= signing::is_signature_file(name);
+        index.push(&[name], extent)
+    })
+    .map_err(|cause| SourceError::new(path, cause))?;
+
+    let manifest = manifests.last().map(|&extent| {
+        let mut bytes = Vec::new();
+        zip::read(&file, MANIFEST, extent, &mut Reader::default(), &mut bytes)?;
+        Ok(Manifest::parse(bytes, release))
+    });
+    let manifest = manifest
+        .transpose()
+        .map_err(|cause: Cause| SourceError::new(path, cause).in_entry(MANIFEST))?;
+
+    if release.at_least(9) && matches!(&manifest, Some(Ok(it)) if it.is_multi_release()) {
+        select_versions(&mut index, release);
+    }
+    index.keep_winners(|stored| versioned(stored).map(|(version, _)| version));
+    // The JDK trusts no signature in a jar with two manifests.
+    let signing = (has_signature_files && manifests.len() == 1).then(|| Signing::new(release));
+    Ok((Jar { file, manifest, signing, misplaced_classes }, index.finish()))
+}
+
+/// Names are matched byte for byte, and loaders ask only for plain relative paths.
+fn can_be_found(name: &[u8]) -> bool {
+    let odd_segment =
+        |rest: &[u8]| matches!(rest, [] | [b'/', ..] | [b'.', b'/', ..] | [b'.', b'.', b'/', ..]);
+    !odd_segment(name)
+        && memchr::memchr2_iter(b'/', b'\\', name)
+            .all(|at| name[at] == b'/' && !odd_segment(&name[at + 1..]))
+}
+
+fn select_versions(index: &mut Index, release: JdkRelease) {
+    // The specification starts at 9, but the lookup that came with JDK 15 also takes 8.
+    let oldest = if release.at_least(15) { 8 } else { 9 };
+    for id in index.ids() {
+        let stored = index.stored_name(id);
+        if let Some((version, name)) = versioned(stored)
+            && (oldest..=release.0).contains(&version)
+            && !name.starts_with(META_INF)
+        {
+            index.hide_prefix(id, stored.len() - name.len());
+        }
+    }
+}
+
+/// Splits `META-INF/versions/11/p/A.class` into 11 and `p/A.class`.
+fn versioned(stored: &[u8]) -> Option<(u16, &[u8])> {
+    let rest = stored.strip_prefix(VERSIONS)?;
+    let (digits, name) = rest.split_at(memchr::memchr(b'/', rest)?);
+    let canonical = matches!(digits, [b'1'..=b'9', ..]);
+    let version = str::from_utf8(digits).ok()?.parse().ok()?;
+    canonical.then_some((version, &name[1..]))
+}

@@ -1,0 +1,194 @@
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, fs};
+
+use parentage_base::{JdkRelease, Name, name};
+
+use crate::artifact::Artifacts;
+use crate::image::ImageFile;
+use crate::index::Index;
+use crate::jar::{self, Jar, META_INF};
+use crate::signing::Signing;
+use crate::{
+    Artifact, Cause, EntryId, Manifest, ManifestError, Reader, SignatureFault, Signers,
+    SourceError, folder, zip,
+};
+
+/// A folder, a jar or a module of the JDK: one place where a class loader looks.
+///
+/// Entry names are modified UTF-8, as in class files.
+pub struct Source {
+    path: PathBuf,
+    index: Index,
+    storage: Storage,
+    artifacts: OnceLock<Artifacts>,
+}
+
+enum Storage {
+    Folder,
+    Jar(Box<Jar>),
+    Module { name: String, image: Arc<ImageFile> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SourceKind {
+    Folder,
+    Jar,
+    Module,
+}
+
+impl Source {
+    /// Opens a folder or a jar as `release` would. The file's type decides which, not its name.
+    pub fn open(path: &Path, release: JdkRelease) -> Result<Self, SourceError> {
+        let metadata = fs::metadata(path).map_err(|error| SourceError::new(path, error))?;
+        if metadata.is_dir() {
+            Ok(Self::new(path, folder::list(path)?, Storage::Folder))
+        } else if metadata.is_file() {
+            let (jar, index) = jar::open(path, release)?;
+            Ok(Self::new(path, index, Storage::Jar(Box::new(jar))))
+        } else {
+            Err(SourceError::new(path, Cause::SpecialFile))
+        }
+    }
+
+    pub(crate) fn module(path: &Path, name: String, image: Arc<ImageFile>, index: Index) -> Self {
+        Self::new(path, index, Storage::Module { name, image })
+    }
+
+    fn new(path: &Path, index: Index, storage: Storage) -> Self {
+        Self { path: path.to_owned(), index, storage, artifacts: OnceLock::new() }
+    }
+
+    /// The path that it was opened by. A module's is the image's.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn kind(&self) -> SourceKind {
+        match self.storage {
+            Storage::Folder => SourceKind::Folder,
+            Storage::Jar(_) => SourceKind::Jar,
+            Storage::Module { .. } => SourceKind::Module,
+        }
+    }
+
+    pub fn module_name(&self) -> Option<&str> {
+        match &self.storage {
+            Storage::Module { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The files that a loader would find, by the names that it would find them under. An
+    /// archive's come in the order of their data.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (EntryId, &[u8])> + Clone {
+        self.index.ids().map(|entry| (entry, self.name(entry)))
+    }
+
+    /// The entries that a loader would take for classes, by class name.
+    pub fn classes(&self) -> impl Iterator<Item = (EntryId, &[u8])> + Clone {
+        self.entries().filter_map(|(entry, name)| Some((entry, class_name(name)?)))
+    }
+
+    /// A jar's class files that no loader finds: `p\A.class`, `/p/A.class`, `./p/A.class`.
+    pub fn misplaced_classes(&self) -> &[Name] {
+        self.jar().map_or(&[], |jar| &jar.misplaced_classes)
+    }
+
+    /// The entry for a resource name, such as `p/A.class`.
+    pub fn find(&self, name: &[u8]) -> Option<EntryId> {
+        self.index.find(name)
+    }
+
+    pub fn name(&self, entry: EntryId) -> &[u8] {
+        self.index.name(entry)
+    }
+
+    /// The name with its `META-INF/versions/N/`, if it has one.
+    pub fn stored_name(&self, entry: EntryId) -> &[u8] {
+        self.index.stored_name(entry)
+    }
+
+    /// The size that the source declares for the entry, once inflated.
+    pub fn size(&self, entry: EntryId) -> u64 {
+        self.index.extent(entry).size
+    }
+
+    pub fn read(&self, entry: EntryId, reader: &mut Reader) -> Result<Vec<u8>, SourceError> {
+        let mut bytes = Vec::new();
+        self.read_into(entry, reader, &mut bytes).map(|()| bytes)
+    }
+
+    /// Replaces what `into` holds, and so allocates nothing if it has the room.
+    pub fn read_into(
+        &self,
+        entry: EntryId,
+        reader: &mut Reader,
+        into: &mut Vec<u8>,
+    ) -> Result<(), SourceError> {
+        let (name, extent) = (self.stored_name(entry), self.index.extent(entry));
+        into.clear();
+        match &self.storage {
+            Storage::Folder => folder::read(&self.path, name, extent.size, into),
+            Storage::Jar(jar) => zip::read(&jar.file, name, extent, reader, into),
+            Storage::Module { image, .. } => image.read(extent, reader, into),
+        }
+        .map_err(|cause| SourceError::new(&self.path, cause).in_entry(name))
+    }
+
+    /// A jar's manifest, if it is well formed. Loaders ignore one in a folder.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.jar()?.manifest.as_ref()?.as_ref().ok()
+    }
+
+    pub fn manifest_fault(&self) -> Option<&ManifestError> {
+        self.jar()?.manifest.as_ref()?.as_ref().err()
+    }
+
+    /// Whether the manifest seals a package, such as `java/lang`. The unnamed one cannot be.
+    pub fn seals(&self, package: &[u8]) -> bool {
+        !package.is_empty() && self.manifest().is_some_and(|it| it.seals(&name::text(package)))
+    }
+
+    /// Whether the JDK checks signatures in this jar. If not, `signers` is always empty.
+    pub fn is_signed(&self) -> bool {
+        self.signing().is_some_and(|signing| signing.is_in_force(self))
+    }
+
+    /// Who signed an entry that holds `bytes`, or why reading it throws `SecurityException`.
+    pub fn signers(&self, entry: EntryId, bytes: &[u8]) -> Result<Signers, SignatureFault> {
+        self.signing().map_or(Ok(Signers::default()), |it| it.signers(self, entry, bytes))
+    }
+
+    /// The library that a jar's copy of a class or resource belongs to.
+    pub fn artifact_of(&self, name: &[u8]) -> Option<Artifact> {
+        self.jar()?;
+        Some(self.artifacts.get_or_init(|| Artifacts::of(self)).holding(name))
+    }
+
+    fn jar(&self) -> Option<&Jar> {
+        match &self.storage {
+            Storage::Jar(jar) => Some(jar),
+            _ => None,
+        }
+    }
+
+    fn signing(&self) -> Option<&Signing> {
+        self.jar()?.signing.as_ref()
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.path).field(&self.module_name()).finish()
+    }
+}
+
+fn class_name(entry: &[u8]) -> Option<&[u8]> {
+    let class = entry.strip_suffix(b".class")?;
+    // A loader turns every dot of a name into a slash, so it never asks for a path with one.
+    let is_class = !class.starts_with(META_INF)
+        && memchr::memchr(b'.', class).is_none()
+        && !matches!(name::simple_name(class), b"" | b"module-info");
+    is_class.then_some(class)
+}
