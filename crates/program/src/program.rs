@@ -114,12 +114,13 @@ impl Builder<'_> {
         let java = &self.description.java;
         let mut requests = Vec::new();
         if !self.jdk.release.has_modules() {
-            requests = self.folders(java.endorsed_dirs.as_deref(), "endorsed")?;
-            requests.retain(|request| {
+            let mut endorsed = self.folders(java.endorsed_dirs.as_deref(), "endorsed")?;
+            endorsed.retain(|request| {
                 let extension = request.path.extension().unwrap_or_default();
                 extension.eq_ignore_ascii_case("jar") || extension.eq_ignore_ascii_case("zip")
             });
             requests.extend(self.boot_entries(&java.boot_prepend));
+            requests.extend(endorsed);
             requests.extend(match &java.boot_class_path {
                 Some(_) => self.boot_entries(java.boot_class_path.as_slice()),
                 None => (BOOT_FILES.iter().map(|file| self.jdk.lib().join(file)))

@@ -86,9 +86,37 @@ impl Manifest {
         let own = self.attribute(&format!("{package}/"), "Sealed");
         own.or_else(|| self.main_attribute("Sealed")).is_some_and(is_true)
     }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(crate) fn main_section(&self) -> &[Section] {
+        std::slice::from_ref(&self.main)
+    }
+
+    pub(crate) fn sections(&self, name: &str) -> Option<&[Section]> {
+        self.sections.get(name).map(Vec::as_slice)
+    }
+
+    /// In the order of the file.
+    pub(crate) fn section_names(&self) -> Vec<&str> {
+        let mut named: Vec<_> = self.sections.iter().collect();
+        named.sort_by_key(|(_, sections)| sections[0].span.start);
+        named.into_iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// Sections as they are written, which is what signatures cover.
+    pub(crate) fn text_of(&self, sections: &[Section]) -> Vec<u8> {
+        sections.iter().flat_map(|section| &self.bytes[section.span.clone()]).copied().collect()
+    }
 }
 
 impl Section {
+    pub(crate) fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
     fn attribute(&self, name: &str) -> Option<&str> {
         let found = self.attributes.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
