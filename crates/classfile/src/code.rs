@@ -15,11 +15,27 @@ pub struct Code<'a> {
     pub(crate) local_variables: Repeated,
 }
 
-/// Which of the attributes are of one kind that may repeat, known without the pool.
+/// Picks out, without the pool, the attributes of a kind that may repeat.
+///
+/// Their name's index would do, except that a pool may hold the same name twice.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Repeated {
-    /// The index that the kind's name has in the pool, or 0 if there is no such attribute.
-    pub(crate) name_index: u16,
+    name_index: u16,
+    /// One bit for each of the first attributes.
+    positions: u16,
+}
+
+impl Repeated {
+    #[inline]
+    pub(crate) fn insert(&mut self, position: u16, name_index: u16) {
+        self.name_index = name_index;
+        self.positions |= 1u16.unbounded_shl(position.into());
+    }
+
+    #[inline]
+    fn contains(self, position: u32, name_index: u16) -> bool {
+        name_index == self.name_index || self.positions.unbounded_shr(position) & 1 == 1
+    }
 }
 
 /// A row of the exception table.
@@ -89,7 +105,8 @@ impl<'a> Code<'a> {
     }
 
     fn rows<const N: usize>(&self, kind: Repeated) -> impl Iterator<Item = [u16; N]> + use<'a, N> {
-        let tables = self.attributes.iter().filter(move |each| each.name_index == kind.name_index);
-        tables.flat_map(|each| Reader(each.bytes).table().unwrap_or_default().rows())
+        (self.attributes.iter().zip(0..))
+            .filter(move |(each, position)| kind.contains(*position, each.name_index))
+            .flat_map(|(each, _)| Reader(each.bytes).table().unwrap_or_default().rows())
     }
 }

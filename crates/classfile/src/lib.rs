@@ -22,10 +22,10 @@ mod parse;
 mod pool;
 mod reader;
 
-pub use attribute::{Attribute, Attributes};
+pub use attribute::{Attribute, AttributeKind, Attributes, Place};
 pub use class::{BootstrapMethod, ClassFile, FieldInfo, MethodInfo};
 pub use code::{Code, Handler, LocalVariable};
-pub use error::*;
+pub use error::{Described, Fault, FormatError, IndexRole, VersionProblem};
 pub use instruction::{BadInstruction, BadInstructionCause, Instruction, Instructions, Switch};
 pub use module::{ModuleDescriptor, ModuleError, PackageGrant, Provides, Requires};
 pub use opcode::Opcode;

@@ -67,7 +67,7 @@ const DO_NOT_RESOLVE_BY_DEFAULT: u16 = 0x0001;
 
 impl ModuleDescriptor {
     pub fn parse(bytes: &[u8]) -> Result<Self, ModuleError> {
-        let (pool, mut reader) = parse::up_to_flags(bytes).map_err(ModuleError::Format)?;
+        let (pool, mut reader) = parse::module_pool(bytes).map_err(ModuleError::Format)?;
         let flags = AccessFlags::from_bits_retain(reader.u16()?);
         let _this_and_superclass = reader.u32()?;
         let has_interfaces_or_members = reader.array()? != &[0; 6];

@@ -52,6 +52,13 @@ impl<'a> Reader<'a> {
         self.array().copied().map(u32::from_be_bytes)
     }
 
+    /// `N` 16-bit items.
+    #[inline]
+    pub(crate) fn words<const N: usize>(&mut self) -> Result<[u16; N], Truncated> {
+        let words = self.bytes(2 * N)?.as_chunks().0;
+        Ok(std::array::from_fn(|index| u16::from_be_bytes(words[index])))
+    }
+
     /// `count` rows of `N` 16-bit columns.
     #[inline]
     pub(crate) fn rows<const N: usize>(&mut self, count: u16) -> Result<Table<'a, N>, Truncated> {
@@ -79,7 +86,7 @@ impl<'a, const N: usize> Table<'a, N> {
 
     #[inline]
     pub(crate) fn rows(self) -> impl ExactSizeIterator<Item = [u16; N]> + Clone + use<'a, N> {
-        self.0.iter().map(|row| row.map(u16::from_be_bytes))
+        self.0.iter().map(|row| std::array::from_fn(|column| u16::from_be_bytes(row[column])))
     }
 }
 

@@ -1,166 +1,234 @@
-//! Reads the structure of a class file.
+//! Format checking (JVMS 4.8), as HotSpot does it.
+//!
+//! HotSpot makes fewer checks than the JVMS asks for, and which ones depends on its release and on
+//! the version of the class. Their order matters too: faults throw different errors, and
+//! superinterfaces are loaded along the way. So this is one pass in file order, and like HotSpot
+//! it reads a known attribute by its content and only then compares the length that it claims.
 
-use parentage_base::{AccessFlags, JdkRelease};
+mod attributes;
+mod class_attributes;
+mod code;
+mod constants;
+mod flags;
+mod grammar;
+mod inner_classes;
+mod members;
+mod set;
+mod texts;
+mod utf8;
+mod version;
 
-use crate::pool::Entry;
+use parentage_base::{JdkRelease, Name, name};
+
+use self::set::Set;
 use crate::reader::Reader;
-use crate::*;
+use crate::{ClassFile, ConstantPool, Fault, FormatError, IndexRole, Tag};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ParseOptions<'a> {
+    /// The JDK whose verdict to give.
     pub release: JdkRelease,
+    /// The name that the class was asked for by.
     pub expected_name: Option<&'a [u8]>,
+    /// For boot classes, of which HotSpot checks little more than the structure.
     pub trusted: bool,
+    /// `java --enable-preview`.
     pub enable_preview: bool,
 }
 
 impl ParseOptions<'_> {
+    /// Every check, and any name.
     pub fn new(release: JdkRelease) -> Self {
         Self { release, expected_name: None, trusted: false, enable_preview: false }
     }
 }
 
-type Checked<T> = Result<T, Box<Fault>>;
-
 impl<'a> ClassFile<'a> {
     pub fn parse(bytes: &'a [u8], options: ParseOptions<'_>) -> Result<Self, Box<FormatError>> {
-        class(bytes, options).map_err(|fault| {
-            Box::new(FormatError {
+        let mut parser = Parser::new(bytes, options);
+        match parser.class_file(options) {
+            Ok(()) => Ok(parser.class),
+            Err(fault) => Err(Box::new(FormatError {
                 fault: *fault,
-                loaded_interfaces: vec![],
+                loaded_interfaces: parser.class.interfaces().map(Name::from).collect(),
                 loaded_superclass: None,
-            })
-        })
+                release: options.release,
+            })),
+        }
     }
 }
 
-pub(crate) fn up_to_flags(file: &[u8]) -> Checked<(ConstantPool<'_>, Reader<'_>)> {
-    let mut r = Reader(file);
-    r.bytes(8)?;
-    let count = r.u16()?;
-    let mut entries = vec![Entry::default()];
-    while entries.len() < count.into() {
-        let byte = r.u8()?;
-        let tag =
-            Tag::from_byte(byte).filter(|tag| tag.since() < 99).ok_or(Fault::UnknownTag(byte))?;
-        let at = (file.len() - r.remaining()) as u32;
-        let (first, second) = match tag {
-            Tag::Utf8 => (r.u16().and_then(|n| r.bytes(n.into()))?.len() as u16, at + 2),
-            Tag::Integer | Tag::Float => r.bytes(4).map(|_| (0, at))?,
-            Tag::Long | Tag::Double => r.bytes(8).map(|_| (0, at))?,
-            Tag::Class | Tag::String | Tag::MethodType | Tag::Module | Tag::Package => {
-                (r.u16()?, 0)
-            }
-            Tag::MethodHandle => (r.u8()?.into(), r.u16()?.into()),
-            _ => (r.u16()?, r.u16()?.into()),
-        };
-        entries.push(Entry { tag: Some(tag), first, second });
-        if matches!(tag, Tag::Long | Tag::Double) {
-            entries.push(Entry::default());
-        }
-    }
-    Ok((ConstantPool { file, entries }, r))
+/// The constant pool of a `module-info.class` of any version, and what follows it.
+pub(crate) fn module_pool(bytes: &[u8]) -> Checked<(ConstantPool<'_>, Reader<'_>)> {
+    let mut parser = Parser::new(bytes, ParseOptions::new(JdkRelease::NEWEST));
+    parser.header()?;
+    parser.read_constants()?;
+    Ok((parser.class.pool, parser.reader))
 }
 
-fn attributes<'a>(r: &mut Reader<'a>) -> Checked<Attributes<'a>> {
-    let count = r.u16()?;
-    let start = *r;
-    for _ in 0..count {
-        let (_, length) = (r.u16()?, r.u32()?);
-        r.bytes(length as usize)?;
-    }
-    Ok(Attributes(r.since(start)))
+type Checked<T = ()> = Result<T, Box<Fault>>;
+
+#[cold]
+fn fail<T>(fault: Fault) -> Checked<T> {
+    Err(Box::new(fault))
 }
 
-fn class<'a>(bytes: &'a [u8], options: ParseOptions<'_>) -> Checked<ClassFile<'a>> {
-    let (pool, mut r) = up_to_flags(bytes)?;
-    let mut c = ClassFile::default();
-    let mut header = Reader(&bytes[4..]);
-    let (minor, major, release) = (header.u16()?, header.u16()?, options.release);
-    if major > release.class_version() {
-        return Err(Fault::UnsupportedVersion { major, minor, release }.into());
-    }
-    (c.minor_version, c.major_version) = (minor, major);
-    c.flags = AccessFlags::from_bits_retain(r.u16()?);
-    c.this_class = r.u16()?;
-    c.name = pool.class_name(c.this_class).ok_or(Fault::BadIndex(c.this_class))?;
-    if options.expected_name.is_some_and(|name| name != c.name) {
-        return Err(Fault::WrongName { found: c.name.into() }.into());
-    }
-    c.superclass = pool.class_name(r.u16()?);
-    c.interfaces = r.table()?;
-    for is_method in [false, true] {
-        for _ in 0..r.u16()? {
-            let flags = AccessFlags::from_bits_retain(r.u16()?);
-            let (name_index, descriptor_index) = (r.u16()?, r.u16()?);
-            let name = pool.utf8(name_index).ok_or(Fault::BadIndex(name_index))?;
-            let descriptor =
-                pool.utf8(descriptor_index).ok_or(Fault::BadIndex(descriptor_index))?;
-            let all = attributes(&mut r)?;
-            if !is_method {
-                let constant_value =
-                    all.find(&pool, "ConstantValue").and_then(|b| Reader(b).u16().ok());
-                c.fields.push(FieldInfo {
-                    flags,
-                    name_index,
-                    name,
-                    descriptor_index,
-                    descriptor,
-                    constant_value,
-                    attributes: all,
-                });
-                continue;
-            }
-            let mut code = None;
-            if let Some(mut r) = all.find(&pool, "Code").map(Reader) {
-                let it = code.insert(Code::default());
-                (it.max_stack, it.max_locals) = (r.u16()?, r.u16()?);
-                it.bytes = r.u32().and_then(|n| r.bytes(n as usize))?;
-                it.handlers = r.table()?;
-                it.attributes = attributes(&mut r)?;
-                for each in it.attributes.iter() {
-                    match pool.utf8(each.name_index) {
-                        Some(b"StackMapTable") if major >= 50 => {
-                            it.stack_map_table = Some(each.bytes)
-                        }
-                        Some(b"LineNumberTable") => it.line_numbers.name_index = each.name_index,
-                        Some(b"LocalVariableTable") => {
-                            it.local_variables.name_index = each.name_index
-                        }
-                        _ => {}
-                    }
-                }
-            }
-            c.methods.push(MethodInfo {
-                flags,
-                name_index,
-                name,
-                descriptor_index,
-                descriptor,
-                code,
-                attributes: all,
-            });
+/// Returns the fault, which is only built then, unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $fault:expr) => {
+        if !$condition {
+            return $crate::parse::fail($fault);
+        }
+    };
+}
+use ensure;
+
+struct Parser<'a> {
+    reader: Reader<'a>,
+    /// As much as has passed its checks.
+    class: ClassFile<'a>,
+    release: JdkRelease,
+    /// Whether to make the checks that HotSpot spares trusted classes.
+    strict: bool,
+    /// By pool index.
+    memos: Vec<texts::Memo>,
+    /// One more than the highest bootstrap method that the pool names.
+    bootstrap_methods_needed: u32,
+    variables: code::Variables<'a>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(file: &'a [u8], options: ParseOptions<'_>) -> Self {
+        let pool = ConstantPool { file, entries: Vec::new() };
+        Self {
+            reader: Reader(file),
+            class: ClassFile { pool, ..ClassFile::default() },
+            release: options.release,
+            strict: !options.trusted,
+            memos: Vec::new(),
+            bootstrap_methods_needed: 0,
+            variables: code::Variables::default(),
         }
     }
-    c.attributes = attributes(&mut r)?;
-    for each in c.attributes.iter() {
-        let mut r = Reader(each.bytes);
-        match pool.utf8(each.name_index) {
-            Some(b"SourceFile") => c.source_file = pool.utf8(r.u16()?),
-            Some(b"NestHost") if major >= 55 => c.nest_host = pool.class_name(r.u16()?),
-            Some(b"NestMembers") if major >= 55 => c.nest_members = r.table()?,
-            Some(b"PermittedSubclasses") if major >= 61 => {
-                c.permitted_subclasses = Some(r.table()?)
-            }
-            Some(b"BootstrapMethods") => {
-                for _ in 0..r.u16()? {
-                    c.bootstrap_methods
-                        .push(BootstrapMethod { handle: r.u16()?, arguments: r.table()? });
-                }
-            }
-            _ => {}
+
+    fn class_file(&mut self, options: ParseOptions<'_>) -> Checked {
+        self.header()?;
+        version::check(self.class.major_version, self.class.minor_version, options)?;
+
+        // A module's constants are refused only after the flags, which say better what is wrong.
+        let module_tag = self.read_constants()?;
+        if module_tag.is_none() {
+            self.check_constants()?;
+        }
+        let [flags, this_class, superclass, interface_count] = self.reader.words()?;
+        self.class.flags = self.class_flags(flags, flags::OF_CLASS)?;
+        if let Some(tag) = module_tag {
+            return fail(Fault::UnknownTag(tag as u8));
+        }
+
+        self.this_class(this_class, options.expected_name)?;
+        self.superclass(superclass)?;
+        self.interfaces(interface_count)?;
+        self.fields()?;
+        self.methods()?;
+        self.class_attributes()?;
+        ensure!(self.reader.remaining() == 0, Fault::ExtraBytes);
+        self.check_root_of_hierarchy()
+    }
+
+    fn header(&mut self) -> Checked {
+        self.reader.require(8)?;
+        let magic = self.reader.u32()?;
+        ensure!(magic == 0xCAFE_BABE, Fault::Magic(magic));
+        [self.class.minor_version, self.class.major_version] = self.reader.words()?;
+        Ok(())
+    }
+
+    fn this_class(&mut self, index: u16, expected: Option<&[u8]>) -> Checked {
+        let found = self.class_name(index, IndexRole::ThisClass)?;
+        ensure!(!name::is_array(found), Fault::ClassIsArray);
+        ensure!(
+            expected.is_none_or(|name| name == found),
+            Fault::WrongName { found: found.into() }
+        );
+        (self.class.this_class, self.class.name) = (index, found);
+        Ok(())
+    }
+
+    fn superclass(&mut self, index: u16) -> Checked {
+        if index != 0 || self.class.name != name::OBJECT {
+            let superclass = self.class_name(index, IndexRole::Superclass)?;
+            ensure!(!name::is_array(superclass), Fault::SuperclassIsArray);
+            self.class.superclass = Some(superclass);
+        }
+        Ok(())
+    }
+
+    fn interfaces(&mut self, count: u16) -> Checked {
+        let start = self.reader;
+        for loaded in 1..=count {
+            let index = self.reader.u16()?;
+            let interface = self.class_name(index, IndexRole::Interface)?;
+            ensure!(!name::is_array(interface), Fault::InterfaceIsArray);
+            self.class.interfaces = { start }.rows(loaded)?;
+        }
+        match self.first_repeated(self.class.interfaces()) {
+            Some(interface) => fail(Fault::DuplicateInterface(interface.into())),
+            None => Ok(()),
         }
     }
-    c.pool = pool;
-    Ok(c)
+
+    fn check_root_of_hierarchy(&self) -> Checked {
+        let class = &self.class;
+        let is_root = class.name == name::OBJECT;
+        ensure!(!is_root || class.interfaces.len() == 0, Fault::ObjectHasInterface);
+        let extends_root = class.superclass.is_none_or(|superclass| superclass == name::OBJECT);
+        ensure!(extends_root || !class.flags.is_interface(), Fault::InterfaceHasSuperclass);
+        Ok(())
+    }
+
+    /// Trusted classes are not searched.
+    fn first_repeated<T: set::Key>(
+        &self,
+        mut items: impl ExactSizeIterator<Item = T>,
+    ) -> Option<T> {
+        if !self.strict || items.len() < 2 {
+            return None;
+        }
+        let mut seen = Set::with_capacity(items.len());
+        items.find(|&item| !seen.insert(item))
+    }
+
+    #[inline]
+    fn version(&self) -> u16 {
+        self.class.major_version
+    }
+
+    #[inline]
+    fn expect(&self, index: u16, tag: Tag, role: IndexRole) -> Checked {
+        ensure!(self.class.pool.tag(index) == Some(tag), Fault::BadIndex { index, role });
+        Ok(())
+    }
+
+    /// Allows index 0, which stands for none.
+    #[inline]
+    fn expect_optional(&self, index: u16, tag: Tag, role: IndexRole) -> Checked {
+        if index == 0 { Ok(()) } else { self.expect(index, tag, role) }
+    }
+
+    #[inline]
+    fn utf8(&self, index: u16, role: IndexRole) -> Checked<&'a [u8]> {
+        self.class.pool.utf8(index).map_or_else(|| fail(Fault::BadIndex { index, role }), Ok)
+    }
+
+    #[inline]
+    fn class_name(&self, index: u16, role: IndexRole) -> Checked<&'a [u8]> {
+        self.class.pool.class_name(index).map_or_else(|| fail(Fault::BadIndex { index, role }), Ok)
+    }
+
+    /// The text at an index that is known to hold a `Utf8`.
+    #[inline]
+    fn text(&self, index: u16) -> &'a [u8] {
+        self.class.pool.utf8(index).unwrap_or_default()
+    }
 }
