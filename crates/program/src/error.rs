@@ -37,6 +37,8 @@ pub enum ProgramError {
     Source(#[from] SourceError),
     #[error("{path}: {fault}, so Java skips the jar")]
     Manifest { path: PathBuf, fault: ManifestError },
+    #[error("{path}: Class-Path entry {url} is not a URL, so Java skips the jar")]
+    MalformedUrl { path: PathBuf, url: String },
     #[error("{path}: {what}")]
     Unsupported { path: PathBuf, what: Unsupported },
     #[error("{path}: -jar needs a jar, not a folder")]
@@ -67,8 +69,8 @@ pub enum ProgramError {
 pub enum LoadersFault {
     #[error("{}", .0.message().trim_end())]
     Toml(Box<toml::de::Error>),
-    #[error("{}; write paths with / or in 'single quotes'", .0.message().trim_end())]
-    Backslash(Box<toml::de::Error>),
+    #[error("in \"double quotes\" a backslash escapes; write paths with / or in 'single quotes'")]
+    Backslash,
     #[error("no [[loader]] is declared")]
     NoLoaders,
     #[error("more loaders than the limit of {MAX_LOADERS}")]

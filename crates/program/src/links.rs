@@ -6,11 +6,16 @@ use parentage_base::JdkRelease;
 use parentage_source::{Reader, Source};
 use percent_encoding::percent_decode_str;
 
+/// The protocols that the JDK has handlers for.
+const PROTOCOLS: [&str; 8] = ["file", "ftp", "http", "https", "jar", "jmod", "jrt", "mailto"];
+
 /// Why a loader ignores one URL of a `Class-Path`.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DeadLink {
     #[error("is not a local file")]
     NotLocal,
+    #[error("has a % that is no escape, on which a loader may throw IllegalArgumentException")]
+    BadEscape,
     #[error("does not exist")]
     Missing,
     #[error("does not exist: Class-Path does not expand *")]
@@ -22,9 +27,15 @@ pub(crate) enum DeadLink {
 }
 
 /// The URLs in a jar's `Class-Path`.
-pub(crate) fn class_path(jar: &Source) -> Vec<String> {
+pub(crate) fn class_path(jar: &Source) -> impl Iterator<Item = &str> {
     let urls = jar.manifest().and_then(|manifest| manifest.main_attribute("Class-Path"));
-    urls.unwrap_or_default().split_ascii_whitespace().map(str::to_owned).collect()
+    urls.unwrap_or_default().split_ascii_whitespace()
+}
+
+/// A `Class-Path` entry that is no URL, such as `C:/lib/a.jar`. It makes a loader skip the jar.
+pub(crate) fn malformed_url(jar: &Source) -> Option<&str> {
+    let is_known = |protocol: &str| PROTOCOLS.iter().any(|it| it.eq_ignore_ascii_case(protocol));
+    class_path(jar).find(|url| split_protocol(url).is_some_and(|(protocol, _)| !is_known(protocol)))
 }
 
 /// The jars in a jar's index. Until JDK 18 turned indexes off, one replaces `Class-Path`.
@@ -40,6 +51,10 @@ pub(crate) fn index(jar: &Source, release: JdkRelease) -> Option<Vec<String>> {
 /// Resolves `url` against a jar that the user knows as `jar` and that really is at `real_jar`.
 pub(crate) fn resolve(url: &str, jar: &Path, real_jar: &Path) -> Result<PathBuf, DeadLink> {
     let relative = local_path(url).ok_or(DeadLink::NotLocal)?;
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if !relative.split('%').skip(1).all(is_escape) {
+        return Err(DeadLink::BadEscape);
+    }
     let relative = percent_decode_str(relative).decode_utf8_lossy();
     let path = beside(real_jar, &relative);
     let wants_folder = matches!(relative.rsplit('/').next(), Some("" | "." | ".."));
@@ -58,10 +73,10 @@ pub(crate) fn resolve(url: &str, jar: &Path, real_jar: &Path) -> Result<PathBuf,
 
 /// The path of a relative or `file:` URL.
 fn local_path(url: &str) -> Option<&str> {
-    let rest = match url.split_once(':') {
-        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => rest,
-        Some((scheme, _)) if !scheme.contains('/') => return None,
-        _ => url,
+    let url = url.split_once('#').map_or(url, |(before, _fragment)| before);
+    let rest = match split_protocol(url) {
+        Some((protocol, rest)) => protocol.eq_ignore_ascii_case("file").then_some(rest)?,
+        None => url,
     };
     let path = match rest.strip_prefix("//") {
         Some(hosted) => Some(hosted.strip_prefix("localhost").unwrap_or(hosted))
@@ -70,6 +85,13 @@ fn local_path(url: &str) -> Option<&str> {
     };
     let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
     Some(if has_drive { path.trim_start_matches('/') } else { path })
+}
+
+fn split_protocol(url: &str) -> Option<(&str, &str)> {
+    url.split_once(':').filter(|(protocol, _)| {
+        protocol.starts_with(char::is_alphabetic)
+            && protocol.chars().all(|c| c.is_alphanumeric() || "+-.".contains(c))
+    })
 }
 
 /// Joins as URLs do: `..` cancels the segment before it, without asking the file system.

@@ -83,8 +83,7 @@ fn parse(text: &str) -> Result<Document, Fault> {
     toml::from_str(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let is_escape = error.message().contains("escape") || error.message().contains("unicode");
-        let fault = if is_escape { LoadersFault::Backslash } else { LoadersFault::Toml };
-        (offset, fault(Box::new(error)))
+        (offset, if is_escape { LoadersFault::Backslash } else { LoadersFault::Toml(error.into()) })
     })
 }
 
@@ -196,6 +195,9 @@ impl Table {
     fn own_path(&self, folder: &Path, expander: &mut Expander) -> Result<Vec<Request>, Fault> {
         let mut path = Vec::new();
         for entry in &self.path {
+            if entry.get_ref().contains(char::is_control) {
+                return Err((entry.span().start, LoadersFault::Backslash));
+            }
             let requests = expander.entry(locate(folder, entry.get_ref()));
             path.extend(requests.map_err(|error| in_path(entry, error))?);
             if path.len() > MAX_PATH_ENTRIES {

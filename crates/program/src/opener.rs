@@ -9,7 +9,8 @@ use parentage_source::{Manifest, Source, SourceKind};
 use rayon::prelude::*;
 
 use crate::class_path::Request;
-use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported, links};
+use crate::links::{self, DeadLink};
+use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
 
 pub(crate) struct Opener {
     release: JdkRelease,
@@ -157,21 +158,31 @@ impl Opener {
         let release = self.release_for(searcher);
         let Opened { source, unsupported } =
             self.waiting.remove(real).unwrap_or_else(|| open(request, release))?;
-        let path = request.path.clone();
         if let Some(what) = unsupported {
-            return Err(ProgramError::Unsupported { path, what });
+            return Err(ProgramError::Unsupported { path: request.path.clone(), what });
         }
-        if let Some(fault) = source.manifest_fault().filter(|_| searcher == Searcher::Library) {
+        if searcher == Searcher::Library {
+            self.check_manifest(&source)?;
+        }
+        self.notices.extend(oversight(&source));
+        let id = self.add(source);
+        self.numbered.insert(real.to_owned(), id);
+        Ok(id)
+    }
+
+    fn check_manifest(&mut self, jar: &Source) -> Result<(), ProgramError> {
+        let path = jar.path().to_owned();
+        if let Some(url) = links::malformed_url(jar) {
+            return Err(ProgramError::MalformedUrl { path, url: url.to_owned() });
+        }
+        if let Some(fault) = jar.manifest_fault() {
             if fault.skips_jar {
                 return Err(ProgramError::Manifest { path, fault: fault.clone() });
             }
             let path = path.display();
             self.notices.push(format!("{path}: {fault}, so its classes in packages cannot load"));
         }
-        self.notices.extend(oversight(&source));
-        let id = self.add(source);
-        self.numbered.insert(real.to_owned(), id);
-        Ok(id)
+        Ok(())
     }
 
     fn release_for(&self, searcher: Searcher) -> JdkRelease {
@@ -192,30 +203,45 @@ impl Opener {
             return Ok(Vec::new());
         }
         let shown = jar.path().display();
-        let class_path = links::class_path(jar);
         let index = links::index(jar, self.release);
-        if let Some(index) = &index
-            && class_path.iter().any(|url| !index.contains(url))
-        {
-            self.notices.push(format!("{shown}: META-INF/INDEX.LIST turns its Class-Path off"));
-        }
-        let is_index = index.is_some();
-        let urls = index.unwrap_or(class_path);
+        let urls: Vec<&str> = match &index {
+            Some(index) => index.iter().map(String::as_str).collect(),
+            None => links::class_path(jar).collect(),
+        };
         if urls.len() > MAX_PATH_ENTRIES {
             return Err(ProgramError::PathTooLong);
         }
-        let mut requests = Vec::new();
+        let followed: HashSet<_> = urls.iter().collect();
+        if links::class_path(jar).any(|url| !followed.contains(&url)) {
+            self.notices.push(format!("{shown}: META-INF/INDEX.LIST turns its Class-Path off"));
+        }
+
+        let (mut requests, mut missing) = (Vec::new(), Vec::new());
         for url in urls {
-            match links::resolve(&url, jar.path(), real) {
+            match links::resolve(url, jar.path(), real) {
                 Ok(path) => {
                     requests.push(Request::optional(path, EntryOrigin::Manifest { of: id }))
                 }
                 // An index lists its own jar, under the name that it was built with.
-                Err(_) if is_index => {}
+                Err(_) if index.is_some() => {}
+                Err(DeadLink::Missing) => missing.push(url),
                 Err(dead) => self.notices.push(format!("{shown}: Class-Path entry {url} {dead}")),
             }
         }
+        if !missing.is_empty() {
+            let missing = first_few(&missing);
+            self.notices.push(format!("{shown}: Class-Path names what does not exist: {missing}"));
+        }
         Ok(requests)
+    }
+}
+
+fn first_few(names: &[&str]) -> String {
+    match names.split_at_checked(3) {
+        Some((few, rest)) if rest.len() > 1 => {
+            format!("{} and {} more", few.join(", "), rest.len())
+        }
+        _ => names.join(", "),
     }
 }
 

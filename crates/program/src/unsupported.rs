@@ -46,10 +46,10 @@ impl Unsupported {
             source.entries().any(|(_, name)| name.starts_with(prefix) && name.ends_with(suffix))
         };
         let nests_code = |root: &str| holds(root, ".class") || holds(root, ".jar");
-        let no_classes = source.classes().next().is_none();
+        let no_classes = source.classes().all(|(_, name)| name.starts_with(b"WEB-INF/"));
         match &*extension(source.path()).unwrap_or_default() {
             _ if nests_code("BOOT-INF/") => Some(Self::SpringBoot),
-            _ if holds("WEB-INF/classes/", ".class") => Some(Self::WebArchive),
+            _ if no_classes && nests_code("WEB-INF/") => Some(Self::WebArchive),
             "war" | "ear" if no_classes || nests_code("WEB-INF/") => Some(Self::WebArchive),
             "apk" | "aab" | "aar" if no_classes => Some(Self::Android),
             "jmod" if holds("classes/", ".class") => Some(Self::Jmod),

@@ -116,9 +116,10 @@ impl Pom {
         let package = entry.rsplit_once('/')?.0;
         let in_package = |word: &str| package.split('/').any(|segment| segment == word);
         let words = || self.artifact.split(['-', '.']);
-        let named = words().all(|word| in_package(word) || GENERIC_WORDS.contains(&word));
+        let is_accounted_for = |word| in_package(word) || GENERIC_WORDS.contains(&word);
+        let named = words().all(is_accounted_for);
         let matched = words().filter(|word| in_package(word)).count();
-        let grouped = self.group.split(['-', '.']).all(in_package);
+        let grouped = self.group.split(['-', '.']).all(is_accounted_for);
         (named && matched > 0 && grouped).then_some(matched)
     }
 

@@ -49,8 +49,10 @@ pub enum Cause {
     NotZip,
     #[error("the file is truncated")]
     Truncated,
-    #[error("the zip directory is damaged: {0}")]
-    DamagedDirectory(rawzip::Error),
+    #[error("the zip directory is damaged")]
+    DamagedDirectory,
+    #[error("entry {0} has a malformed extra field, so Java cannot open the jar")]
+    DamagedExtraField(Name),
     #[error("entry {0} is encrypted, so Java cannot open the jar")]
     Encrypted(Name),
     #[error("entry {entry} is compressed with method {method}, so Java cannot open the jar")]

@@ -9,7 +9,7 @@ use parentage_base::name;
 use walkdir::WalkDir;
 
 use crate::index::{Extent, Index};
-use crate::reader::within_limit;
+use crate::reader::{sized, within_limit};
 use crate::{Cause, SourceError};
 
 /// Lists the files below `root`, sorted by name within each folder. Links are followed.
@@ -48,8 +48,6 @@ pub(crate) fn list(root: &Path) -> Result<Index, SourceError> {
 }
 
 pub(crate) fn read(root: &Path, entry: &[u8], size: u64, into: &mut Vec<u8>) -> Result<(), Cause> {
-    let size = within_limit(size)?;
-    into.reserve_exact(size);
-    into.resize(size, 0);
+    let into = sized(into, within_limit(size)?);
     Ok(File::open(root.join(&*name::text(entry)))?.read_exact(into)?)
 }

@@ -27,7 +27,7 @@ pub(crate) fn open(path: &Path, release: JdkRelease) -> Result<(Jar, Index), Sou
     let mut manifests = Vec::new();
     let mut misplaced_classes = Vec::new();
     let mut has_signature_files = false;
-    let file = zip::open(path, |name, extent| {
+    let file = zip::open(path, release, |name, extent| {
         if !can_be_found(name) {
             misplaced_classes.extend(name.ends_with(b".class").then(|| name.into()));
             return Ok(());

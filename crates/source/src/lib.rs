@@ -3,6 +3,9 @@
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
+#[cfg(feature = "fixture")]
+pub mod fixture;
+
 mod artifact;
 mod error;
 mod file;

@@ -29,3 +29,10 @@ impl Scratch {
 pub(crate) fn within_limit(size: u64) -> Result<usize, Cause> {
     if size <= MAX_ENTRY_BYTES { Ok(size as usize) } else { Err(Cause::TooLarge) }
 }
+
+/// Fills an empty buffer to `size`, with no spare capacity if it has to grow.
+pub(crate) fn sized(buffer: &mut Vec<u8>, size: usize) -> &mut [u8] {
+    buffer.reserve_exact(size);
+    buffer.resize(size, 0);
+    buffer
+}

@@ -12,7 +12,7 @@ use rawzip::{FileReader, ReaderAt};
 
 use crate::file::ArchiveFile;
 use crate::index::{Extent, Index};
-use crate::reader::within_limit;
+use crate::reader::{sized, within_limit};
 use crate::{Cause, Reader, Source, SourceError};
 
 const MAGIC: u32 = 0xCAFE_DADA;
@@ -94,9 +94,7 @@ impl ImageFile {
         into: &mut Vec<u8>,
     ) -> Result<(), Cause> {
         let stored_size = within_limit(extent.compressed_size.unwrap_or(extent.size))?;
-        into.reserve_exact(stored_size);
-        into.resize(stored_size, 0);
-        self.file.read(into, extent.offset, &mut reader.reopened)?;
+        self.file.read(sized(into, stored_size), extent.offset, &mut reader.reopened)?;
         if extent.compressed_size.is_some() {
             compression::expand(into, self.order, &self.strings, &mut reader.inflater)?;
         }

@@ -180,7 +180,12 @@ fn entries_signed_by<'a>(
     let Some(of_main) = recorded(file.main_section(), "-Digest-Manifest-Main-Attributes") else {
         return Ok(Vec::new());
     };
-    if !of_main.iter().all(|digest| digest.is_of(&manifest.text_of(manifest.main_section()))) {
+    let main = manifest.text_of(manifest.main_section());
+    if !matches!(main.last(), Some(b'\n' | b'\r')) {
+        // The JDK finds no main section to compare, and gives the signature up.
+        return Ok(Vec::new());
+    }
+    if !of_main.iter().all(|digest| digest.is_of(&main)) {
         return Err(SignatureFault::MainAttributes);
     }
     let mut signed = Vec::new();
