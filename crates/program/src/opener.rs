@@ -220,7 +220,7 @@ impl Opener {
         for url in urls {
             match links::resolve(url, jar.path(), real) {
                 Ok(path) => {
-                    requests.push(Request::optional(path, EntryOrigin::Manifest { of: id }))
+                    requests.push(Request::optional(path, EntryOrigin::Manifest { of: id }));
                 }
                 // An index lists its own jar, under the name that it was built with.
                 Err(_) if index.is_some() => {}

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rawzip::{FileReader, ReaderAt};
 
-/// How many archives stay open. The lowest default limit on open files is macOS's 256, and each
-/// thread needs one more.
-const KEPT_OPEN: usize = 128;
+/// How many archives stay open. The default limit on open files may be as low as 256, and Linux
+/// stalls a threaded process for milliseconds when its table of them first grows past 64.
+const KEPT_OPEN: usize = 32;
 
 static OPEN: AtomicUsize = AtomicUsize::new(0);
 static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
