@@ -197,6 +197,16 @@ impl<'a, H: Hierarchy> Context<'a, H> {
         Ok(field.ok_or_else(|| bad_constant(instruction))?)
     }
 
+    /// The descriptor of the field that an instruction names, without a look at its class.
+    pub(super) fn field_descriptor_operand(
+        &self,
+        instruction: &Instruction<'_>,
+    ) -> Outcome<u16, H> {
+        let field = self.file.pool().member_ref(pool_index(instruction));
+        let field = field.filter(|reference| reference.kind == MemberKind::Field);
+        Ok(field.ok_or_else(|| bad_constant(instruction))?.descriptor_index)
+    }
+
     /// The method that any `invoke` but `invokedynamic` names.
     #[inline]
     pub(super) fn method_operand(&mut self, instruction: &Instruction<'_>) -> Outcome<Member, H> {

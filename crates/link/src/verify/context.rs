@@ -25,6 +25,16 @@ enum Cause<F> {
     Unloadable(NameId, F),
 }
 
+impl<F> Stop<F> {
+    /// Replaces a rule that was broken by `fault`.
+    pub(super) fn unless_limit(self, fault: Fault) -> Self {
+        match *self.0 {
+            Cause::Flaw(flaw) if !flaw.is_limit() => fault.into(),
+            _ => self,
+        }
+    }
+}
+
 impl<F> From<Flaw> for Stop<F> {
     #[cold]
     fn from(flaw: Flaw) -> Self {
@@ -120,8 +130,8 @@ impl<'a, H: Hierarchy> Context<'a, H> {
             self.enter_class()?;
         }
         self.prototype = self.prototype_at(method.descriptor_index)?;
-        self.stack.reset(code.max_stack);
-        self.layout.scan(code).map_err(|bad| {
+        self.stack.reset(code.max_stack.into());
+        self.layout.scan(code, self.strategy).map_err(|bad| {
             self.pc = Some(bad.pc);
             Fault::Instruction(bad.cause).into()
         })

@@ -1,6 +1,6 @@
 //! Where a method's instructions start, and the static constraints that follow from it (JVMS 4.9.1).
 
-use parentage_classfile::{BadInstruction, Code, Handler, Opcode, Switch};
+use parentage_classfile::{BadInstruction, BadInstructionCause, Code, Handler, Opcode, Switch};
 
 use super::Strategy;
 use super::context::{Context, Outcome};
@@ -18,7 +18,11 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn scan(&mut self, code: &Code<'_>) -> Result<(), BadInstruction> {
+    pub(super) fn scan(
+        &mut self,
+        code: &Code<'_>,
+        strategy: Strategy,
+    ) -> Result<(), BadInstruction> {
         self.starts.clear();
         self.starts.resize(code.bytes.len(), false);
         let mut pc = 0;
@@ -26,7 +30,7 @@ impl Layout {
             self.starts[pc] = true;
             pc = match Opcode::from_byte(byte).and_then(Opcode::length) {
                 Some(length) if pc + length <= code.bytes.len() => pc + length,
-                _ => code.instruction_at(pc as u32)?.next_pc() as usize,
+                _ => measure(code, pc as u32, strategy)?,
             };
         }
         Ok(())
@@ -49,6 +53,19 @@ impl Layout {
         let target = u32::try_from(target).ok().filter(|&pc| self.is_instruction(pc));
         target.ok_or_else(|| Fault::JumpTarget.into())
     }
+}
+
+/// Where the instruction at `pc` ends.
+#[cold]
+fn measure(code: &Code<'_>, pc: u32, strategy: Strategy) -> Result<usize, BadInstruction> {
+    let instruction = code.instruction_at(pc)?;
+    let end = instruction.next_pc() as usize;
+    // Type checking wants a byte after a `lookupswitch`'s count, even when that is zero.
+    let is_empty_switch = instruction.switch().is_some_and(|switch| switch.cases().len() == 0);
+    if strategy == Strategy::Checking && is_empty_switch && end == code.bytes.len() {
+        return Err(BadInstruction { pc, cause: BadInstructionCause::Truncated });
+    }
+    Ok(end)
 }
 
 /// A row of the exception table that has been checked.

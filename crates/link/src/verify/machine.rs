@@ -24,7 +24,9 @@ pub(super) trait Machine<'a, H: Hierarchy + 'a> {
     fn write_local(&mut self, local: u16, value: Type) -> Outcome<(), H>;
 
     /// Called when an `if`, a `goto` or a switch has popped its operands.
-    fn branch(&mut self, instruction: &Instruction<'_>) -> Outcome<(), H>;
+    fn branch(&mut self, _instruction: &Instruction<'_>) -> Outcome<(), H> {
+        Ok(())
+    }
 
     /// `jsr`, `jsr_w` or `ret`.
     fn subroutine(&mut self, instruction: &Instruction<'_>) -> Outcome<(), H>;
@@ -34,10 +36,14 @@ pub(super) trait Machine<'a, H: Hierarchy + 'a> {
     fn invoke(&mut self, instruction: &Instruction<'_>) -> Outcome<(), H>;
 
     /// Called before `new` pushes `object`.
-    fn create(&mut self, object: Type) -> Outcome<(), H>;
+    fn create(&mut self, _object: Type) -> Outcome<(), H> {
+        Ok(())
+    }
 
     /// Rejects a `return` from a constructor that leaves `this` uninitialized.
-    fn check_return(&self) -> Result<(), Flaw>;
+    fn check_return(&self) -> Result<(), Flaw> {
+        Ok(())
+    }
 
     /// Requires that `value` be assignable to `expected`.
     #[inline(always)]

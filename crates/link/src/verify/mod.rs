@@ -102,13 +102,21 @@ impl Verifier {
     ) -> Result<(), Box<VerifyFailure<H::Failure>>> {
         let mut context = Context::new(strategy, hierarchy, class, file, &mut self.shared);
         let mut verify_methods = || -> Result<(), Stop<H::Failure>> {
-            for (index, method) in file.methods().iter().enumerate() {
+            let mut with_subroutines = Vec::new();
+            for (index, method) in (0..).zip(file.methods()) {
                 let Some(code) = &method.code else { continue };
-                context.enter_method(index as u32, method, code)?;
-                match strategy {
-                    Strategy::Checking => self.checking.verify(&mut context, method, code)?,
-                    Strategy::Inference => self.inference.verify(&mut context, method, code)?,
+                context.enter_method(index, method, code)?;
+                if strategy == Strategy::Checking {
+                    self.checking.verify(&mut context, method, code)?;
+                } else {
+                    self.inference.verify(&mut context, method, code)?;
+                    with_subroutines
+                        .extend(self.inference.met_subroutines().then_some((index, method, code)));
                 }
+            }
+            for (index, method, code) in with_subroutines {
+                context.enter_method(index, method, code)?;
+                self.inference.check_rewriting(&mut context, code)?;
             }
             Ok(())
         };

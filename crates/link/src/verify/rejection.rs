@@ -19,12 +19,14 @@ pub struct Rejection {
 }
 
 impl Rejection {
+    /// `VerifyError` or `ClassFormatError`; a plain `LinkageError` for some tangles of `jsr`.
     pub fn throws(&self) -> Throwable {
         use Fault::*;
         match self.fault {
             HandlerRange | HandlerTarget | LocalVariableRange | Descriptor | StackMap(_) => {
                 Throwable::ClassFormat
             }
+            Rewriting => Throwable::Linkage,
             _ => Throwable::Verify,
         }
     }
@@ -47,7 +49,7 @@ impl Rejection {
 
     /// Whether the verifier gave up at one of its own limits. HotSpot may accept such a class.
     pub fn is_limit(&self) -> bool {
-        matches!(self.fault, Fault::TooManySteps | Fault::TooManySlots | Fault::TooManyNames)
+        self.fault.is_limit()
     }
 
     /// HotSpot tries inference after a stack map that is stale, but not one that it cannot read.
@@ -69,6 +71,10 @@ pub(super) struct Flaw {
 }
 
 impl Flaw {
+    pub(super) fn is_limit(self) -> bool {
+        self.fault.is_limit()
+    }
+
     pub(super) fn spell(self, strategy: Strategy, names: &Names) -> Rejection {
         let spell = |of: Type| Spelled {
             dimensions: of.dimensions(),
@@ -210,6 +216,7 @@ pub(super) enum Fault {
     RecursiveSubroutine,
     SecondReturn,
     ReturnOutsideSubroutine,
+    Rewriting,
 
     TooManySteps,
     TooManySlots,
@@ -217,6 +224,10 @@ pub(super) enum Fault {
 }
 
 impl Fault {
+    fn is_limit(self) -> bool {
+        matches!(self, Self::TooManySteps | Self::TooManySlots | Self::TooManyNames)
+    }
+
     #[cold]
     pub(super) fn mismatch(self, found: Type, expected: Type) -> Flaw {
         Flaw { fault: self, mismatch: Some(Mismatch { found, expected: Expected::Type(expected) }) }
@@ -309,6 +320,7 @@ impl Fault {
             RecursiveSubroutine => "Recursive call to jsr entry",
             SecondReturn => "Multiple returns to single jsr",
             ReturnOutsideSubroutine => "Illegal return from subroutine",
+            Rewriting => "Illegal class file encountered: HotSpot cannot follow the subroutines",
 
             TooManySteps => {
                 return write!(f, "Past the limit of {MAX_VERIFIER_STEPS} verifier steps a class");

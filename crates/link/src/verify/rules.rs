@@ -39,6 +39,11 @@ impl Profile {
         self.release().at_least(25)
     }
 
+    /// Whether HotSpot can rewrite a method whose last instruction is a `jsr`.
+    pub(super) fn rewrites_a_final_jsr(self) -> bool {
+        self.release().at_least(24)
+    }
+
     /// Whether type inference takes `boolean[]` and `byte[]` for one type.
     pub(super) fn infers_boolean_arrays_as_byte_arrays(self) -> bool {
         !self.release().at_least(9)

@@ -12,9 +12,9 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    pub(super) fn reset(&mut self, max: u16) {
+    pub(super) fn reset(&mut self, max: usize) {
         self.slots.clear();
-        self.max = max.into();
+        self.max = max;
     }
 
     #[inline]
@@ -59,7 +59,7 @@ impl Stack {
     #[inline(always)]
     pub(super) fn pop_primitive(&mut self, expected: Type) -> Result<(), Flaw> {
         let mut pop = |slot| match self.pop_slot()? {
-            found if found == slot => Ok(()),
+            found if found == slot || found == Type::WORD => Ok(()),
             found => Err(BAD_OPERAND.mismatch(found, expected)),
         };
         if let Some(second) = expected.second_half() {

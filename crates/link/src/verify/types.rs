@@ -39,12 +39,15 @@ impl Type {
     pub(super) const CHAR: Self = Self(10);
     pub(super) const SHORT: Self = Self(11);
 
+    /// One slot of any primitive type, for an analysis that does not tell them apart.
+    pub(super) const WORD: Self = Self(12);
+
     // The order from here on makes each family of references a range.
-    const RETURN_ADDRESS: u32 = 12;
-    pub(super) const UNINITIALIZED_THIS: Self = Self(13);
-    const UNINITIALIZED: u32 = 14;
-    pub(super) const NULL: Self = Self(15);
-    const CLASS: u32 = 16;
+    const RETURN_ADDRESS: u32 = 13;
+    pub(super) const UNINITIALIZED_THIS: Self = Self(14);
+    const UNINITIALIZED: u32 = 15;
+    pub(super) const NULL: Self = Self(16);
+    const CLASS: u32 = 17;
 
     // `Names` starts with these, in this order.
     pub(super) const OBJECT: Self = Self::class(NameId(0));

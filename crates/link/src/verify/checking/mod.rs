@@ -5,7 +5,7 @@ mod members;
 mod stack_map;
 
 use parentage_base::name;
-use parentage_classfile::{BadInstructionCause, Code, Instruction, MethodInfo, Opcode};
+use parentage_classfile::{Code, Instruction, MethodInfo, Opcode};
 
 use super::Strategy;
 use super::context::{Context, Outcome};
@@ -239,11 +239,6 @@ impl<'a, H: Hierarchy> Machine<'a, H> for Checker<'_, 'a, H> {
             return self.jump(target);
         }
         if let Some(switch) = instruction.switch() {
-            // HotSpot wants a byte after a `lookupswitch`'s count, even when that is zero.
-            if switch.cases().len() == 0 && instruction.next_pc() as usize == self.code.bytes.len()
-            {
-                return Err(Fault::Instruction(BadInstructionCause::Truncated).into());
-            }
             check_switch(&switch, self.context.file.major_version())?;
         }
         instruction.targets().try_for_each(|target| self.jump(target))
@@ -261,11 +256,6 @@ impl<'a, H: Hierarchy> Machine<'a, H> for Checker<'_, 'a, H> {
     #[inline]
     fn invoke(&mut self, instruction: &Instruction<'_>) -> Outcome<(), H> {
         self.check_call(instruction)
-    }
-
-    /// Unlike the JVMS, HotSpot leaves alone what an earlier run of the same `new` made.
-    fn create(&mut self, _object: Type) -> Outcome<(), H> {
-        Ok(())
     }
 
     fn check_return(&self) -> Result<(), Flaw> {

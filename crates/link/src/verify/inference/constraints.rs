@@ -1,6 +1,7 @@
 //! The static constraints (JVMS 4.9.1), which hold for code that cannot be reached as well.
 
 use parentage_classfile::{Instruction, Opcode};
+use smallvec::SmallVec;
 
 use super::{Inferrer, lattice};
 use crate::Hierarchy;
@@ -27,9 +28,8 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
             New | Newarray | Anewarray | Multianewarray => {
                 context.created_type(instruction).map(drop)
             }
-            Getstatic | Putstatic | Getfield | Putfield => {
-                context.field_operand(instruction).map(drop)
-            }
+            Getstatic | Putstatic => context.field_descriptor_operand(instruction).map(drop),
+            Getfield | Putfield => context.field_operand(instruction).map(drop),
             Invokevirtual | Invokestatic | Invokeinterface => {
                 context.method_operand(instruction).map(drop)
             }
@@ -78,11 +78,13 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
         }
     }
 
+    /// HotSpot works through the table from its end.
     pub(super) fn read_handlers(&mut self) -> Outcome<(), H> {
-        for handler in self.code.handlers() {
-            if self.code.max_stack == 0 {
-                return Err(Fault::StackOverflow.into());
-            }
+        let handlers: SmallVec<[_; 32]> = self.code.handlers().collect();
+        if self.code.max_stack == 0 && !handlers.is_empty() {
+            return Err(Fault::StackOverflow.into());
+        }
+        for &handler in handlers.iter().rev() {
             let handler = self.context.check_handler(handler, lattice::is_assignable)?;
             self.handlers.push((handler, self.slots.store(&[handler.caught])?));
         }

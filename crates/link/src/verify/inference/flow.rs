@@ -39,8 +39,15 @@ impl Flow {
         self.pending.resize(code.bytes.len() / 64 + 1, 0);
     }
 
-    pub(super) fn state(&self, pc: u32) -> Option<State> {
-        self.states[pc as usize]
+    #[inline]
+    pub(super) fn state(&self, pc: u32) -> Result<Option<State>, Fault> {
+        self.states.get(pc as usize).copied().ok_or(Fault::FallsOffEnd)
+    }
+
+    #[inline]
+    pub(super) fn update(&mut self, pc: u32, state: State) {
+        self.states[pc as usize] = Some(state);
+        self.revisit(pc);
     }
 
     #[inline]
@@ -53,7 +60,7 @@ impl Flow {
     pub(super) fn take_pending(&mut self, from: u32) -> Option<(u32, State)> {
         let pc = self.first_pending(from).or_else(|| self.first_pending(0))?;
         self.pending[pc as usize / 64] &= !(1 << (pc % 64));
-        Some((pc, self.state(pc)?))
+        Some((pc, self.states[pc as usize]?))
     }
 
     #[inline]
@@ -71,14 +78,13 @@ impl Flow {
 impl<H: Hierarchy> Inferrer<'_, '_, H> {
     #[inline]
     pub(super) fn merge_into(&mut self, pc: u32, new: State) -> Outcome<(), H> {
-        let merged = match *self.flow.states.get(pc as usize).ok_or(Fault::FallsOffEnd)? {
+        let merged = match self.flow.state(pc)? {
             None => Some(new),
             Some(old) if old == new => None,
             Some(old) => self.merge_states(old, new)?,
         };
-        if merged.is_some() {
-            self.flow.states[pc as usize] = merged;
-            self.flow.revisit(pc);
+        if let Some(merged) = merged {
+            self.flow.update(pc, merged);
         }
         Ok(())
     }

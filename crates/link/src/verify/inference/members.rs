@@ -18,21 +18,24 @@ const MAX_OPERANDS: usize = 255;
 impl<H: Hierarchy> Inferrer<'_, '_, H> {
     pub(super) fn infer_field_access(&mut self, instruction: &Instruction<'_>) -> Outcome<(), H> {
         let opcode = instruction.opcode;
-        let field = self.context.field_operand(instruction)?;
-        let declared = self.context.field_type_at(field.descriptor)?;
-        let (value, object) = match opcode {
-            Opcode::Getstatic => (None, None),
-            Opcode::Getfield => (None, Some(self.context.stack.pop_reference()?)),
-            Opcode::Putstatic => (Some(self.context.stack.pop_like(declared)?), None),
-            _ => (
-                Some(self.pop_for_putfield(field, declared)?),
-                Some(self.pop_for_putfield(field, Type::OBJECT)?),
-            ),
+        let descriptor = self.context.field_descriptor_operand(instruction)?;
+        let declared = self.context.field_type_at(descriptor)?;
+        let value = match opcode {
+            Opcode::Getstatic => None,
+            Opcode::Putstatic => Some(self.context.stack.pop_like(declared)?),
+            _ => {
+                let field = self.context.field_operand(instruction)?;
+                let (value, object) = if opcode == Opcode::Getfield {
+                    (None, self.context.stack.pop_reference()?)
+                } else {
+                    let value = self.pop_for_putfield(field, declared)?;
+                    (Some(value), self.pop_for_putfield(field, Type::OBJECT)?)
+                };
+                self.require(object, field.owner, Fault::Misused(Role::FieldOwner))?;
+                self.check_protected(field, object, opcode)?;
+                value
+            }
         };
-        if let Some(object) = object {
-            self.require(object, field.owner, Fault::Misused(Role::FieldOwner))?;
-            self.check_protected(field, object, opcode)?;
-        }
         match value {
             Some(value) => self.convert(value, declared, Role::FieldValue),
             None => Ok(self.context.stack.push(declared)?),

@@ -8,6 +8,7 @@ mod constraints;
 mod flow;
 mod lattice;
 mod members;
+mod rewriting;
 mod subroutines;
 
 use parentage_classfile::{Code, Instruction, MethodInfo, Opcode};
@@ -37,6 +38,11 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
+    /// Whether the method that was verified last has a `jsr`.
+    pub(super) fn met_subroutines(&self) -> bool {
+        self.subroutines.has_calls()
+    }
+
     pub(super) fn verify<H: Hierarchy>(
         &mut self,
         context: &mut Context<'_, H>,
@@ -199,11 +205,6 @@ impl<'a, H: Hierarchy> Machine<'a, H> for Inferrer<'_, 'a, H> {
             self.touch(at)?;
         }
         self.state.locals = self.slots.store_like(self.draft, locals)?;
-        Ok(())
-    }
-
-    /// The targets get their state once the handlers have theirs.
-    fn branch(&mut self, _instruction: &Instruction<'_>) -> Outcome<(), H> {
         Ok(())
     }
 

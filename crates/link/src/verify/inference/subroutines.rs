@@ -50,6 +50,10 @@ impl Subroutines {
         self.calls.push(Call { pc: jsr.pc, next_pc: jsr.next_pc(), entry, returned_by: None });
     }
 
+    pub(super) fn has_calls(&self) -> bool {
+        !self.calls.is_empty()
+    }
+
     fn depth_of(&self, nesting: Row, entry: u32) -> Option<usize> {
         self.words[nesting].chunks(self.level_len).position(|level| level[0] == entry)
     }
@@ -139,7 +143,7 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
                 return Err(Fault::SecondReturn.into());
             }
             let Call { pc, next_pc, .. } = *call;
-            if let Some(caller) = self.flow.state(pc) {
+            if let Some(caller) = self.flow.state(pc)? {
                 let state = self.state_after_return(entry, caller)?;
                 self.merge_into(next_pc, state)?;
             }
