@@ -3,7 +3,8 @@
 use parentage_base::AccessFlags;
 
 use crate::reader::Table;
-use crate::{Attributes, Code, ConstantPool};
+use crate::set::Set;
+use crate::{Attributes, Code, ConstantPool, Tag};
 
 #[derive(Clone, Debug, Default)]
 pub struct ClassFile<'a> {
@@ -96,7 +97,7 @@ impl<'a> ClassFile<'a> {
     }
 
     pub fn interfaces(&self) -> impl ExactSizeIterator<Item = &'a [u8]> + Clone {
-        self.class_names(self.interfaces)
+        self.interfaces.values().map(|index| self.pool.class_name(index).unwrap_or_default())
     }
 
     #[inline]
@@ -126,11 +127,15 @@ impl<'a> ClassFile<'a> {
         self.source_file
     }
 
-    /// The names in a table whose indices the parser has checked.
-    pub(crate) fn class_names(
+    /// The names in a table of classes, once for each text in the pool. A small file can repeat
+    /// one long name so often that the copies would fill the memory.
+    pub(crate) fn distinct_class_names(
         &self,
         table: Table<'a, 1>,
-    ) -> impl ExactSizeIterator<Item = &'a [u8]> + Clone {
-        table.values().map(|index| self.pool.class_name(index).unwrap_or_default())
+    ) -> impl Iterator<Item = &'a [u8]> {
+        let mut seen = Set::with_capacity(table.len());
+        (table.values().filter_map(|index| self.pool.entry(index, Tag::Class)))
+            .filter(move |class| seen.insert(class.first))
+            .filter_map(|class| self.pool.utf8(class.first))
     }
 }

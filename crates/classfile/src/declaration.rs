@@ -19,14 +19,13 @@ impl ClassFile<'_> {
             }
         });
 
-        let nest_members = self.class_names(self.nest_members);
-        let permitted = self.permitted_subclasses.map(|table| self.class_names(table));
+        let classes = |table| self.distinct_class_names(table);
         let texts = (distinct.iter().copied())
             .chain(self.superclass)
-            .chain(self.interfaces())
+            .chain(classes(self.interfaces))
             .chain(self.nest_host)
-            .chain(nest_members.clone())
-            .chain(permitted.clone().into_iter().flatten());
+            .chain(classes(self.nest_members))
+            .chain(classes(self.permitted_subclasses.unwrap_or_default()));
         let mut builder = DeclarationBuilder::new(self.name, self.flags, self.major_version);
         builder.reserve(texts.map(<[u8]>::len).sum(), self.fields.len(), self.methods.len());
 
@@ -41,13 +40,13 @@ impl ClassFile<'_> {
         if let Some(superclass) = self.superclass {
             builder.superclass(superclass);
         }
-        self.interfaces().for_each(|interface| builder.interface(interface));
+        classes(self.interfaces).for_each(|interface| builder.interface(interface));
         if let Some(host) = self.nest_host {
             builder.nest_host(host);
         }
-        builder.nest_members(nest_members);
-        if let Some(permitted) = permitted {
-            builder.permitted_subclasses(permitted);
+        builder.nest_members(classes(self.nest_members));
+        if let Some(permitted) = self.permitted_subclasses {
+            builder.permitted_subclasses(classes(permitted));
         }
         builder.finish()
     }

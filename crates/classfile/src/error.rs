@@ -5,7 +5,7 @@ use std::fmt;
 use parentage_base::{JdkRelease, Name, Throwable, name};
 
 use crate::reader::Truncated;
-use crate::{AttributeKind, Place};
+use crate::{AttributeKind, MemberKind, Place};
 
 /// A refused class file. HotSpot finds every fault before it loads the superclass.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -193,9 +193,7 @@ impl fmt::Display for Described {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IndexRole {
     Operand,
-    HandleField,
-    HandleMethod,
-    HandleInterfaceMethod,
+    HandleTarget(MemberKind),
     ThisClass,
     Superclass,
     Interface,
@@ -230,9 +228,7 @@ impl IndexRole {
         let at = |what: &str| format!("Invalid {what} attribute at constant pool index {index}");
         match self {
             Self::Operand => invalid(""),
-            Self::HandleField => invalid(" (not a field)"),
-            Self::HandleMethod => invalid(" (not a method)"),
-            Self::HandleInterfaceMethod => invalid(" (not an interface method)"),
+            Self::HandleTarget(kind) => format!("{} {}", invalid(""), not_a(kind)),
             Self::ThisClass => format!("Invalid this class index {index} in constant pool"),
             Self::Superclass => format!("Invalid superclass index {index}"),
             Self::Interface => format!("Interface name has bad constant pool index {index}"),
@@ -277,6 +273,14 @@ impl IndexRole {
             Self::BootstrapMethod => mistyped("bootstrap_method_index"),
             Self::BootstrapArgument => mistyped("argument_index"),
         }
+    }
+}
+
+fn not_a(kind: MemberKind) -> &'static str {
+    match kind {
+        MemberKind::Field => "(not a field)",
+        MemberKind::Method => "(not a method)",
+        MemberKind::InterfaceMethod => "(not an interface method)",
     }
 }
 
@@ -337,11 +341,22 @@ impl FormatError {
             &UnsupportedVersion { major, minor, problem } => {
                 self.version_message(&class, major, minor, problem)
             }
-            WrongName { found } if (9..21).contains(&self.release.0) => {
+            WrongName { found } if (9..17).contains(&self.release.0) => {
                 format!("{found} (wrong name: {class})")
             }
             WrongName { found } => format!("{class} (wrong name: {found})"),
             IsModule => format!("{class} is not a class because access_flag ACC_MODULE is set"),
+            UnmatchedVariableType(name) => {
+                format!(
+                    "LVTT entry for '{name}' in class file {class} does not match any LVT entry"
+                )
+            }
+            BadIndex { index, role: IndexRole::HandleTarget(kind) } => {
+                format!(
+                    "Invalid constant pool index {index} in class file {class} {}",
+                    not_a(*kind)
+                )
+            }
             ExtraBytes => format!("{fault} {class}"),
             SealedAndFinal => format!("{fault} file {class}"),
             InterfaceHasConstructor => format!("{fault}, class file {class}"),

@@ -21,6 +21,7 @@ mod opcode;
 mod parse;
 mod pool;
 mod reader;
+mod set;
 
 pub use attribute::{Attribute, AttributeKind, Attributes, Place};
 pub use class::{BootstrapMethod, ClassFile, FieldInfo, MethodInfo};

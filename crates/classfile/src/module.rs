@@ -1,5 +1,6 @@
 //! `module-info.class` (JVMS 4.7.25 to 4.7.27), which the class library reads and the VM does not.
 
+use parentage_base::limits::MAX_ENTRY_BYTES;
 use parentage_base::{AccessFlags, name};
 
 use crate::reader::{Reader, Truncated};
@@ -52,6 +53,8 @@ pub enum ModuleError {
     NotAModule,
     #[error("constant {index} is not a {expected:?}")]
     WrongConstant { index: u16, expected: Tag },
+    #[error("its names add up to more than {MAX_ENTRY_BYTES} bytes")]
+    TooLarge,
 }
 
 impl From<Truncated> for ModuleError {
@@ -80,7 +83,11 @@ impl ModuleDescriptor {
             return Err(Truncated.into());
         }
         let attribute = |name| {
-            attributes.find(&pool, name).map(|bytes| Items { pool: &pool, reader: Reader(bytes) })
+            attributes.find(&pool, name).map(|bytes| Items {
+                pool: &pool,
+                reader: Reader(bytes),
+                copied: 0,
+            })
         };
 
         let mut module = attribute("Module").ok_or(ModuleError::NotAModule)?.module()?;
@@ -101,6 +108,8 @@ impl ModuleDescriptor {
 struct Items<'a> {
     pool: &'a ConstantPool<'a>,
     reader: Reader<'a>,
+    /// Bytes of names so far. Each use of a name is a copy, so they can far outgrow the file.
+    copied: u64,
 }
 
 impl Items<'_> {
@@ -142,7 +151,12 @@ impl Items<'_> {
     fn name(&mut self, expected: Tag) -> Result<String, ModuleError> {
         let index = self.reader.u16()?;
         let text = self.pool.text_of(index, expected);
-        Ok(name::text(text.ok_or(ModuleError::WrongConstant { index, expected })?).into_owned())
+        let text = text.ok_or(ModuleError::WrongConstant { index, expected })?;
+        self.copied += (size_of::<String>() + text.len()) as u64;
+        if self.copied > MAX_ENTRY_BYTES {
+            return Err(ModuleError::TooLarge);
+        }
+        Ok(name::text(text).into_owned())
     }
 
     fn names(&mut self, expected: Tag) -> Result<Vec<String>, ModuleError> {

@@ -148,7 +148,8 @@ pub enum Constant<'a> {
 /// One slot of the pool. Slot 0, and the one after a `Long` or `Double`, have no tag.
 ///
 /// `first` and `second` are the constant's operands in file order, except that a `Utf8` has its
-/// length and its offset in the file, and a number only its offset.
+/// length and its offset in the file, and a number only its offset. Where there is one operand,
+/// `second` means nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
     pub(crate) tag: Option<Tag>,

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::attributes::Header;
-use super::set::Set;
 use super::{Checked, Parser, ensure};
 use crate::reader::Table;
+use crate::set::Set;
 use crate::{AttributeKind, Code, Fault, IndexRole, Place, Tag};
 
 /// The local-variable tables of the method being read.
@@ -16,7 +16,7 @@ pub(super) struct Variables<'a> {
 }
 
 impl<'a> Parser<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn code(&mut self, header: Header, arguments: u16) -> Checked<Code<'a>> {
         let start = self.reader;
         let (max_stack, max_locals, length) = self.code_sizes()?;

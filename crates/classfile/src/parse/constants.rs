@@ -1,15 +1,29 @@
 //! The constant pool (JVMS 4.4): its entries, then their indices, then their texts.
 
+use std::mem;
+
 use parentage_base::name;
 
+use super::scan::Text;
 use super::texts::Memo;
 use super::{Checked, Parser, ensure, fail, utf8};
 use crate::pool::Entry;
-use crate::{Described, Fault, IndexRole, ReferenceKind, Tag};
+use crate::reader::Reader;
+use crate::{Described, Fault, IndexRole, MemberKind, ReferenceKind, Tag};
 
-impl Parser<'_> {
-    /// Indexes the pool. Returns the first tag that only a module may have.
-    pub(super) fn read_constants(&mut self) -> Checked<Option<Tag>> {
+/// Tags 7 to 12, and the size of each entry.
+const COMMON: [(Tag, u8); 6] = [
+    (Tag::Class, 3),
+    (Tag::String, 3),
+    (Tag::Fieldref, 5),
+    (Tag::Methodref, 5),
+    (Tag::InterfaceMethodref, 5),
+    (Tag::NameAndType, 5),
+];
+
+impl<'a> Parser<'a> {
+    /// Indexes the pool.
+    pub(super) fn read_constants(&mut self) -> Checked {
         let (mut reader, file) = (self.reader, self.class.pool.file);
         // Offsets are 32 bits, as is the length of the array that a class is defined from.
         ensure!(i32::try_from(file.len()).is_ok(), Fault::ExtraBytes);
@@ -18,52 +32,77 @@ impl Parser<'_> {
         ensure!(count > 0, Fault::EmptyPool);
 
         let mut entries = vec![Entry::default(); count];
-        let mut module_tag = None;
+        let mut memos = vec![Memo::default(); count];
         let mut index = 1;
         while index < count {
-            let tag = self.tag(reader.u8()?)?;
-            let offset = (file.len() - reader.remaining()) as u32;
-            let entry = &mut entries[index];
-            let (first, second) = match tag {
-                Tag::Utf8 => {
-                    let length = reader.u16()?;
-                    let text = reader.bytes(length.into())?;
+            let offset = (file.len() - reader.remaining()) as u32 + 1;
+            let (tag, first, second) = match *reader.0 {
+                [1, high, low, ref rest @ ..] => {
+                    let length = u16::from_be_bytes([high, low]);
+                    reader.bytes(3 + usize::from(length))?;
                     reader.require(1)?;
+                    let text = Text::new(rest, length.into());
                     ensure!(
                         !self.strict || utf8::is_legal(text, self.version()),
                         Fault::IllegalUtf8
                     );
-                    (length, offset + 2)
-                }
-                Tag::Integer | Tag::Float => reader.bytes(4).map(|_| (0, offset))?,
-                Tag::Long | Tag::Double => {
-                    ensure!(index + 1 < count, Fault::HalfConstant(index as u16));
+                    entries[index] =
+                        Entry { tag: Some(Tag::Utf8), first: length, second: offset + 2 };
                     index += 1;
-                    reader.bytes(8).map(|_| (0, offset))?
+                    continue;
                 }
-                Tag::Class | Tag::String | Tag::MethodType => (reader.u16()?, 0),
-                Tag::Module | Tag::Package => {
-                    module_tag.get_or_insert(tag);
-                    (reader.u16()?, 0)
+                // These come in no order, so they share a path that does not branch on the tag.
+                [byte @ 7..=12, a, b, c, d, ..] => {
+                    let (tag, size) = COMMON[usize::from(byte - 7)];
+                    reader.bytes(size.into())?;
+                    (tag, u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d]).into())
                 }
-                Tag::MethodHandle => (reader.u8()?.into(), reader.u16()?.into()),
-                Tag::Fieldref
-                | Tag::Methodref
-                | Tag::InterfaceMethodref
-                | Tag::NameAndType
-                | Tag::Dynamic
-                | Tag::InvokeDynamic => {
-                    reader.words().map(|[first, second]| (first, second.into()))?
+                _ => {
+                    let (constant, rest) =
+                        self.rare_constant(reader, offset, index as u16, count)?;
+                    reader = rest;
+                    constant
                 }
             };
-            *entry = Entry { tag: Some(tag), first, second };
-            index += 1;
+            entries[index] = Entry { tag: Some(tag), first, second };
+            memos[index].previous =
+                mem::replace(&mut self.last_of_kind[tag as usize], index as u16);
+            index += if matches!(tag, Tag::Long | Tag::Double) { 2 } else { 1 };
         }
         reader.require(1)?;
-        self.reader = reader;
-        self.memos = vec![Memo::default(); count];
-        self.class.pool.entries = entries;
-        Ok(module_tag)
+        (self.reader, self.memos, self.class.pool.entries) = (reader, memos, entries);
+        Ok(())
+    }
+
+    #[inline]
+    fn rare_constant(
+        &self,
+        mut reader: Reader<'a>,
+        offset: u32,
+        index: u16,
+        count: usize,
+    ) -> Checked<((Tag, u16, u32), Reader<'a>)> {
+        let tag = self.tag(reader.u8()?)?;
+        let (first, second) = match tag {
+            Tag::Integer | Tag::Float => reader.bytes(4).map(|_| (0, offset))?,
+            Tag::Long | Tag::Double => {
+                ensure!(usize::from(index) + 1 < count, Fault::HalfConstant(index));
+                reader.bytes(8).map(|_| (0, offset))?
+            }
+            Tag::MethodType | Tag::Module | Tag::Package => (reader.u16()?, 0),
+            Tag::MethodHandle => (reader.u8()?.into(), reader.u16()?.into()),
+            Tag::Dynamic | Tag::InvokeDynamic => (reader.u16()?, reader.u16()?.into()),
+            // A common kind gets here only when the file ends within a few bytes.
+            _ => return fail(Fault::Truncated),
+        };
+        Ok(((tag, first, second), reader))
+    }
+
+    /// The first tag that only a module may have.
+    pub(super) fn module_tag(&self) -> Option<Tag> {
+        let kinds = [Tag::Module, Tag::Package];
+        kinds.iter().find(|&&tag| self.last_of_kind[tag as usize] != 0)?;
+        self.class.pool.entries.iter().filter_map(|entry| entry.tag).find(|tag| kinds.contains(tag))
     }
 
     #[inline]
@@ -79,10 +118,21 @@ impl Parser<'_> {
     }
 
     pub(super) fn check_constants(&mut self) -> Checked {
-        let count = self.class.pool.len() as u16;
-        (1..count).try_for_each(|index| self.check_indices(index))?;
-        if self.strict {
-            (1..count).try_for_each(|index| self.check_texts(index))?;
+        self.check_each(Self::check_indices)?;
+        if self.strict { self.check_each(Self::check_texts) } else { Ok(()) }
+    }
+
+    /// Goes kind by kind, which is much faster. Only after a fault does the file's order matter.
+    #[inline]
+    fn check_each(&mut self, check: impl Fn(&mut Self, u16) -> Checked) -> Checked {
+        for mut index in self.last_of_kind {
+            while index != 0 {
+                if let Err(fault) = check(self, index) {
+                    let earlier = (1..index).try_for_each(|index| check(self, index));
+                    return earlier.and(Err(fault));
+                }
+                index = self.memos[usize::from(index)].previous;
+            }
         }
         Ok(())
     }
@@ -93,7 +143,7 @@ impl Parser<'_> {
         (entry.tag, entry.operands())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_indices(&mut self, index: u16) -> Checked {
         let (Some(tag), (first, second)) = self.constant(index) else { return Ok(()) };
         let expect = |index, tag| self.expect(index, tag, IndexRole::Operand);
@@ -119,25 +169,23 @@ impl Parser<'_> {
         let pool = &self.class.pool;
         let is_in_range = (1..pool.len()).contains(&index.into());
         ensure!(is_in_range, Fault::BadIndex { index, role: IndexRole::Operand });
-        let (tag, role) = match ReferenceKind::from_number(kind) {
-            Some(GetField | GetStatic | PutField | PutStatic) => {
-                (Tag::Fieldref, IndexRole::HandleField)
-            }
+        let (tag, member) = match ReferenceKind::from_number(kind) {
+            Some(GetField | GetStatic | PutField | PutStatic) => (Tag::Fieldref, MemberKind::Field),
             Some(InvokeStatic | InvokeSpecial)
                 if self.version() >= 52 && pool.tag(index) == Some(Tag::InterfaceMethodref) =>
             {
                 return Ok(());
             }
             Some(InvokeVirtual | InvokeStatic | InvokeSpecial | NewInvokeSpecial) => {
-                (Tag::Methodref, IndexRole::HandleMethod)
+                (Tag::Methodref, MemberKind::Method)
             }
-            Some(InvokeInterface) => (Tag::InterfaceMethodref, IndexRole::HandleInterfaceMethod),
+            Some(InvokeInterface) => (Tag::InterfaceMethodref, MemberKind::InterfaceMethod),
             None => return fail(Fault::BadHandleKind(handle)),
         };
-        self.expect(index, tag, role)
+        self.expect(index, tag, IndexRole::HandleTarget(member))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_texts(&mut self, index: u16) -> Checked {
         let (Some(tag), (first, second)) = self.constant(index) else { return Ok(()) };
         match tag {
@@ -203,12 +251,11 @@ impl Parser<'_> {
         if !is_method {
             return self.check_field_descriptor(name, descriptor);
         }
-        self.check_method_descriptor(name, descriptor)?;
         // Later releases ask this only of a `Methodref`.
         if !self.release.at_least(18) {
             self.check_initializer_descriptor(name, descriptor)?;
         }
-        Ok(())
+        self.check_method_descriptor(name, descriptor).map(drop)
     }
 
     fn check_handle_name(&self, kind: u16, reference: u16) -> Checked {

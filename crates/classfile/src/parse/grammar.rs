@@ -2,7 +2,9 @@
 
 use parentage_base::{JdkRelease, name};
 use unicode_general_category::{GeneralCategory, get_general_category};
+use wide::u8x16;
 
+use super::scan::{Lanes, Text};
 use super::utf8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,55 +28,55 @@ impl Grammar {
     }
 
     #[inline]
-    pub(super) fn is_field_name(self, text: &[u8]) -> bool {
-        self.is_unqualified_name(text, BARRED_IN_FIELD)
+    pub(super) fn is_field_name(self, text: Text<'_>) -> bool {
+        self.is_unqualified_name(text, |byte| is_punctuation(byte) | byte.is(b'/'))
     }
 
     #[inline]
-    pub(super) fn is_method_name(self, text: &[u8]) -> bool {
-        self.is_unqualified_name(text, BARRED_IN_METHOD)
-            || matches!(text, name::INIT | name::CLINIT)
+    pub(super) fn is_method_name(self, text: Text<'_>) -> bool {
+        let is_barred =
+            |byte: Lanes| is_punctuation(byte) | byte.is(b'/') | byte.is(b'<') | byte.is(b'>');
+        self.is_unqualified_name(text, is_barred)
+            || matches!(text.bytes(), name::INIT | name::CLINIT)
     }
 
-    #[inline]
-    fn is_unqualified_name(self, text: &[u8], barred: u8) -> bool {
-        if self.wants_identifiers() {
-            return !text.contains(&b'/') && after_identifiers(text) == Some(&[]);
-        }
-        let kinds = text.iter().fold(0, |kinds, &byte| kinds | BYTE_KINDS[usize::from(byte)]);
-        !text.is_empty() && kinds & barred == 0
+    #[inline(always)]
+    fn is_unqualified_name(self, text: Text<'_>, is_barred: impl Fn(Lanes) -> u8x16) -> bool {
+        let bytes = text.bytes();
+        !bytes.is_empty()
+            && text.position(is_barred).is_none()
+            && (!self.wants_identifiers() || after_identifiers(bytes) == Some(&[]))
     }
 
     /// The name in a `Class` constant, which may be an array's descriptor.
     #[inline]
-    pub(super) fn class_name(self, text: &[u8]) -> Result<(), Flaw> {
-        if name::is_array(text) {
-            return self.field_descriptor(text);
-        }
-        let is_legal = if self.wants_identifiers() {
-            after_identifiers(text) == Some(&[])
-        } else if self.release.at_least(9) {
-            is_binary_name(text)
-        } else {
-            !text.is_empty() && memchr::memchr3(b'.', b';', b'[', text).is_none()
+    pub(super) fn class_name(self, text: Text<'_>) -> Result<(), Flaw> {
+        let is_legal = match text.bytes() {
+            [b'[', ..] => return self.field_descriptor(text),
+            [] => false,
+            [.., b'/'] if self.release.at_least(21) => false,
+            bytes if self.wants_identifiers() => after_identifiers(bytes) == Some(&[]),
+            _ if !self.release.at_least(9) => text.position(is_punctuation).is_none(),
+            [b'/', ..] | [.., b'/'] => false,
+            _ => text.position(ends_binary_name).is_none(),
         };
         if is_legal { Ok(()) } else { Err(Flaw::Malformed) }
     }
 
     #[inline]
-    pub(super) fn field_descriptor(self, text: &[u8]) -> Result<(), Flaw> {
-        if self.after_type(text)?.is_empty() { Ok(()) } else { Err(Flaw::Malformed) }
+    pub(super) fn field_descriptor(self, text: Text<'_>) -> Result<(), Flaw> {
+        if self.after_type(text)?.bytes().is_empty() { Ok(()) } else { Err(Flaw::Malformed) }
     }
 
     /// How many local variables the parameters take.
     #[inline]
-    pub(super) fn method_descriptor(self, text: &[u8]) -> Result<usize, Flaw> {
-        let mut rest = text.strip_prefix(b"(").ok_or(Flaw::Malformed)?;
-        let mut slots = 0;
+    pub(super) fn method_descriptor(self, text: Text<'_>) -> Result<usize, Flaw> {
+        let [b'(', ..] = text.bytes() else { return Err(Flaw::Malformed) };
+        let (mut rest, mut slots) = (text.skip(1), 0);
         loop {
-            slots += match rest {
+            slots += match rest.bytes() {
                 b")V" => return Ok(slots),
-                [b')', result @ ..] => return self.field_descriptor(result).map(|()| slots),
+                [b')', ..] => return self.field_descriptor(rest.skip(1)).map(|()| slots),
                 [b'J' | b'D', ..] => 2,
                 _ => 1,
             };
@@ -83,66 +85,52 @@ impl Grammar {
     }
 
     /// What follows the field type that the text starts with.
-    #[inline]
-    fn after_type(self, text: &[u8]) -> Result<&[u8], Flaw> {
-        let dimensions = text.iter().take_while(|&&byte| byte == b'[').count();
-        match &text[dimensions..] {
-            _ if dimensions > 255 => Err(Flaw::Dimensions),
-            [b'L', rest @ ..] => self.after_class_and_semicolon(rest),
-            [b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z', rest @ ..] => Ok(rest),
+    #[inline(always)]
+    fn after_type(self, text: Text<'_>) -> Result<Text<'_>, Flaw> {
+        let dimensions = text.bytes().iter().take_while(|&&byte| byte == b'[').count();
+        let length = match text.bytes().get(dimensions) {
+            _ if dimensions > 255 => return Err(Flaw::Dimensions),
+            Some(b'L') => 2 + self.class_before_semicolon(text.skip(dimensions + 1))?,
+            Some(b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z') => 1,
+            _ => return Err(Flaw::Malformed),
+        };
+        Ok(text.skip(dimensions + length))
+    }
+
+    /// The length of the class name that the text starts with.
+    #[inline(always)]
+    fn class_before_semicolon(self, text: Text<'_>) -> Result<usize, Flaw> {
+        let bytes = text.bytes();
+        if self.wants_identifiers() {
+            let rest = after_identifiers(bytes).filter(|rest| rest.starts_with(b";"));
+            return rest.map(|rest| bytes.len() - rest.len()).ok_or(Flaw::Malformed);
+        }
+        if !self.release.at_least(9) {
+            let end = text.position(|byte| byte.is(b';') | byte.is(b'.')).ok_or(Flaw::Malformed)?;
+            return if bytes[end] == b';' { Ok(end) } else { Err(Flaw::ClassName) };
+        }
+        match text.position(ends_binary_name).map(|end| &bytes[..=end]) {
+            Some(name @ [first, .., last, b';']) if *first != b'/' && *last != b'/' => {
+                Ok(name.len() - 1)
+            }
+            Some([only, b';']) if *only != b'/' => Ok(1),
+            _ if bytes.contains(&b';') => Err(Flaw::ClassName),
             _ => Err(Flaw::Malformed),
         }
     }
-
-    #[inline]
-    fn after_class_and_semicolon(self, text: &[u8]) -> Result<&[u8], Flaw> {
-        if self.wants_identifiers() {
-            return after_identifiers(text)
-                .and_then(|it| it.strip_prefix(b";"))
-                .ok_or(Flaw::Malformed);
-        }
-        if !self.release.at_least(9) {
-            let end = memchr::memchr2(b';', b'.', text).ok_or(Flaw::Malformed)?;
-            return text[end..].strip_prefix(b";").ok_or(Flaw::ClassName);
-        }
-        let end = memchr::memchr(b';', text).ok_or(Flaw::Malformed)?;
-        if is_binary_name(&text[..end]) { Ok(&text[end + 1..]) } else { Err(Flaw::ClassName) }
-    }
 }
 
-/// Unqualified names with single slashes between them (JVMS 4.2.1).
-#[inline]
-fn is_binary_name(text: &[u8]) -> bool {
-    let is_bad = |byte: u8, next: u8| {
-        (byte == b'.') | (byte == b';') | (byte == b'[') | ((byte == b'/') & (next == b'/'))
-    };
-    // Without branches and of a fixed size, so that it compiles to a few vector instructions.
-    let has_bad =
-        |window: &[u8; 17]| (0..16).fold(false, |any, at| any | is_bad(window[at], window[at + 1]));
-    let [first, ..] = *text else { return false };
-    let inside = match text.last_chunk() {
-        Some(last) => has_bad(last) || text.array_windows().step_by(16).any(has_bad),
-        None => text.array_windows().any(|&[byte, next]| is_bad(byte, next)),
-    };
-    !inside && first != b'/' && !is_bad(text[text.len() - 1], b'/')
+/// What no name may hold.
+#[inline(always)]
+fn is_punctuation(byte: Lanes) -> u8x16 {
+    byte.is(b'.') | byte.is(b';') | byte.is(b'[')
 }
 
-const BARRED_IN_FIELD: u8 = 1;
-const BARRED_IN_METHOD: u8 = 2;
-
-const BYTE_KINDS: [u8; 256] = {
-    let mut kinds = [0; 256];
-    let mut byte = 0;
-    while byte < kinds.len() {
-        kinds[byte] = match byte as u8 {
-            b'.' | b';' | b'[' | b'/' => BARRED_IN_FIELD | BARRED_IN_METHOD,
-            b'<' | b'>' => BARRED_IN_METHOD,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    kinds
-};
+/// A binary name is unqualified names with single slashes between them (JVMS 4.2.1).
+#[inline(always)]
+fn ends_binary_name(byte: Lanes) -> u8x16 {
+    is_punctuation(byte) | (byte.is(b'/') & byte.precedes(b'/'))
+}
 
 /// What follows a run of identifier characters and slashes. `None` if the run is empty or has two
 /// slashes together. Only its very first character must be able to start an identifier.

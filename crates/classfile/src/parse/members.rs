@@ -107,15 +107,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn method(&mut self) -> Checked<MethodInfo<'a>> {
         let [flags, name_index, descriptor_index, attribute_count] = self.reader.words()?;
         let name = self.utf8(name_index, IndexRole::Name(Place::Method))?;
         self.check_method_name(name_index)?;
         let descriptor = self.utf8(descriptor_index, IndexRole::Descriptor(Place::Method))?;
         let flags = self.method_flags(flags, name)?;
-        let parameters = self.check_method_descriptor(name_index, descriptor_index)?;
         self.check_initializer_descriptor(name_index, descriptor_index)?;
+        let parameters = self.check_method_descriptor(name_index, descriptor_index)?;
         let arguments = parameters.saturating_add((!flags.is_static()).into());
         ensure!(arguments <= 255, Fault::TooManyParameters);
 

@@ -13,15 +13,15 @@ mod flags;
 mod grammar;
 mod inner_classes;
 mod members;
-mod set;
+mod scan;
 mod texts;
 mod utf8;
 mod version;
 
 use parentage_base::{JdkRelease, Name, name};
 
-use self::set::Set;
 use crate::reader::Reader;
+use crate::set::{self, Set};
 use crate::{ClassFile, ConstantPool, Fault, FormatError, IndexRole, Tag};
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,9 @@ impl<'a> ClassFile<'a> {
             Ok(()) => Ok(parser.class),
             Err(fault) => Err(Box::new(FormatError {
                 fault: *fault,
-                loaded_interfaces: parser.class.interfaces().map(Name::from).collect(),
+                loaded_interfaces: (parser.class.distinct_class_names(parser.class.interfaces))
+                    .map(Name::from)
+                    .collect(),
                 loaded_superclass: None,
                 release: options.release,
             })),
@@ -92,6 +94,8 @@ struct Parser<'a> {
     strict: bool,
     /// By pool index.
     memos: Vec<texts::Memo>,
+    /// By tag, the index of the last such constant, or 0. Leaves out `Utf8`.
+    last_of_kind: [u16; Tag::Package as usize + 1],
     /// One more than the highest bootstrap method that the pool names.
     bootstrap_methods_needed: u32,
     variables: code::Variables<'a>,
@@ -106,6 +110,7 @@ impl<'a> Parser<'a> {
             release: options.release,
             strict: !options.trusted,
             memos: Vec::new(),
+            last_of_kind: Default::default(),
             bootstrap_methods_needed: 0,
             variables: code::Variables::default(),
         }
@@ -114,9 +119,10 @@ impl<'a> Parser<'a> {
     fn class_file(&mut self, options: ParseOptions<'_>) -> Checked {
         self.header()?;
         version::check(self.class.major_version, self.class.minor_version, options)?;
+        self.read_constants()?;
 
         // A module's constants are refused only after the flags, which say better what is wrong.
-        let module_tag = self.read_constants()?;
+        let module_tag = self.module_tag();
         if module_tag.is_none() {
             self.check_constants()?;
         }

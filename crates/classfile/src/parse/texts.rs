@@ -3,12 +3,15 @@
 use parentage_base::name;
 
 use super::grammar::{Flaw, Grammar};
+use super::scan::Text;
 use super::{Checked, Parser, ensure, fail};
 use crate::{AttributeKind, Described, Fault};
 
 /// What has been found out about one constant.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Memo {
+    /// The nearest earlier constant of the same kind, or 0.
+    pub(super) previous: u16,
     legal_uses: u8,
     /// Of a method descriptor. Saturates.
     parameter_slots: u16,
@@ -21,20 +24,23 @@ const METHOD_NAME: u8 = 4;
 const FIELD_DESCRIPTOR: u8 = 8;
 const METHOD_DESCRIPTOR: u8 = 16;
 
-/// Every index here is known to hold a `Utf8`.
+/// The text to check is always known to be a `Utf8`.
 impl Parser<'_> {
     #[inline]
     pub(super) fn check_class_name(&mut self, index: u16) -> Checked {
         self.once(index, CLASS_NAME, |parser, text| {
             let checked = parser.grammar().class_name(text);
-            checked.or_else(|flaw| refuse(flaw, Fault::IllegalClassName(text.into())))
+            checked.or_else(|flaw| refuse(flaw, Fault::IllegalClassName(text.bytes().into())))
         })
     }
 
     #[inline]
     pub(super) fn check_field_name(&mut self, index: u16) -> Checked {
         self.once(index, FIELD_NAME, |parser, text| {
-            ensure!(parser.grammar().is_field_name(text), Fault::IllegalFieldName(text.into()));
+            ensure!(
+                parser.grammar().is_field_name(text),
+                Fault::IllegalFieldName(text.bytes().into())
+            );
             Ok(())
         })
     }
@@ -42,7 +48,10 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn check_method_name(&mut self, index: u16) -> Checked {
         self.once(index, METHOD_NAME, |parser, text| {
-            ensure!(parser.grammar().is_method_name(text), Fault::IllegalMethodName(text.into()));
+            ensure!(
+                parser.grammar().is_method_name(text),
+                Fault::IllegalMethodName(text.bytes().into())
+            );
             Ok(())
         })
     }
@@ -89,23 +98,25 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn illegal(&self, of: Described, name: u16, descriptor: u16) -> Fault {
-        let (name, descriptor) = (self.text(name).into(), self.text(descriptor).into());
-        Fault::IllegalDescriptor { of, name, descriptor }
+        // A `MethodType` has no name, and passes index 0.
+        let name = self.class.pool.utf8(name).unwrap_or(b"type");
+        Fault::IllegalDescriptor { of, name: name.into(), descriptor: self.text(descriptor).into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn once(
         &mut self,
         index: u16,
         used_as: u8,
-        check: impl FnOnce(&mut Self, &[u8]) -> Checked,
+        check: impl FnOnce(&mut Self, Text<'_>) -> Checked,
     ) -> Checked {
-        let memo = &mut self.memos[usize::from(index)];
-        if memo.legal_uses & used_as != 0 || !self.strict {
-            return Ok(());
+        let index = usize::from(index);
+        if self.memos[index].legal_uses & used_as == 0 && self.strict {
+            let (file, entry) = (self.class.pool.file, self.class.pool.entries[index]);
+            check(self, Text::new(&file[entry.second as usize..], entry.first.into()))?;
+            self.memos[index].legal_uses |= used_as;
         }
-        memo.legal_uses |= used_as;
-        check(self, self.text(index))
+        Ok(())
     }
 
     #[inline]

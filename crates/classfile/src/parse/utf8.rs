@@ -1,26 +1,15 @@
 //! Modified UTF-8 (JVMS 4.4.7). Unlike a decoder, HotSpot lets surrogates go unpaired.
 
+use super::scan::Text;
+
 /// Before version 48, a character may take more bytes than it needs.
-#[inline]
-pub(super) fn is_legal(text: &[u8], major_version: u16) -> bool {
-    is_plain_ascii(text) || is_legal_in_full(text, major_version < 48)
+#[inline(always)]
+pub(super) fn is_legal(text: Text<'_>, major_version: u16) -> bool {
+    let unusual = text.position(|byte| byte.is_zero_or_not_ascii());
+    unusual.is_none_or(|at| is_legal_in_full(&text.bytes()[at..], major_version < 48))
 }
 
-/// Whether every byte is from 1 to 127.
-#[inline]
-fn is_plain_ascii(text: &[u8]) -> bool {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    // A zero borrows, and so sets its top bit.
-    let marks = |word: &[u8; 8]| {
-        let word = u64::from_ne_bytes(*word);
-        word | word.wrapping_sub(ONES)
-    };
-    let Some(last) = text.last_chunk() else {
-        return text.iter().all(|&byte| byte.cast_signed() > 0);
-    };
-    text.as_chunks().0.iter().fold(marks(last), |all, word| all | marks(word)) & (ONES << 7) == 0
-}
-
+#[cold]
 fn is_legal_in_full(mut text: &[u8], allows_overlong: bool) -> bool {
     while let Some((unit, rest)) = split_unit(text) {
         let shortest = match unit {

@@ -15,6 +15,9 @@ pub(super) fn check(major: u16, minor: u16, options: ParseOptions<'_>) -> Checke
         12.. => major < 56,
     };
     let problem = match (major, minor) {
+        (_, PREVIEW) if options.release.0 == 11 && ![OLDEST, newest].contains(&major) => {
+            VersionProblem::ForeignPreview
+        }
         (..OLDEST, _) => VersionProblem::TooOld,
         _ if major > newest => VersionProblem::TooNew,
         _ if minor == 0 || allows_any_minor => return Ok(()),

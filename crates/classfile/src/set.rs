@@ -8,30 +8,30 @@ use smallvec::SmallVec;
 /// Up to this many keys, a scan beats a table.
 const SCANNED: usize = 16;
 
-pub(super) trait Key: Copy + Eq + Hash {}
+pub(crate) trait Key: Copy + Eq + Hash {}
 
 impl<T: Copy + Eq + Hash> Key for T {}
 
-pub(super) struct Set<T> {
+pub(crate) struct Set<T> {
     few: SmallVec<[T; SCANNED]>,
     many: Option<HashSet<T>>,
 }
 
 impl<T: Key> Set<T> {
     #[inline]
-    pub(super) fn with_capacity(capacity: usize) -> Self {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
         let many = (capacity > SCANNED).then(|| HashSet::with_capacity(capacity));
         Self { few: SmallVec::new(), many }
     }
 
     #[inline]
-    pub(super) fn contains(&self, key: T) -> bool {
+    pub(crate) fn contains(&self, key: T) -> bool {
         self.many.as_ref().map_or_else(|| self.few.contains(&key), |many| many.contains(&key))
     }
 
     /// Whether the key is new.
     #[inline]
-    pub(super) fn insert(&mut self, key: T) -> bool {
+    pub(crate) fn insert(&mut self, key: T) -> bool {
         if let Some(many) = &mut self.many {
             return many.insert(key);
         }
