@@ -1,0 +1,129 @@
+//! Classes that cannot be loaded or verified.
+
+use parentage_base::{JdkRelease, Throwable, descriptor, name};
+use parentage_classfile::Fault;
+use parentage_link::verify::VerifyCause;
+use parentage_link::{Class as _, Hierarchy as _};
+
+use super::{Findings, severity};
+use crate::entry::{EntryPoints, lookup_main};
+use crate::linkage::Rejection;
+use crate::reach::Path;
+use crate::report::{Finding, Kind, Phase, Severity};
+use crate::wording;
+use crate::world::{Class, ClassId, Defect, LinkError, ParseDefect, Unloadable};
+
+impl<'w> Findings<'_, 'w> {
+    pub(super) fn add_unlinkable_classes(&mut self) {
+        let (world, linkage) = (self.world, self.linkage);
+        for &id in &linkage.checked {
+            let Some(culprit) = linkage.culprit(id) else { continue };
+            self.add_unlinkable(id, linkage.throws(culprit));
+            // A class that is rejected has a fault of its own, whatever its supertypes have.
+            let rejection = linkage.of(id).and_then(|it| it.rejection.as_deref());
+            let is_absence = match (world.defect(id), rejection.map(|it| &it.cause)) {
+                (_, Some(VerifyCause::Unloadable { failure: Unloadable::Broken(_), .. })) | (None, None) => continue,
+                (Some(Defect::Link(LinkError::Unloadable { .. })), _) | (_, Some(VerifyCause::Unloadable { .. })) => true,
+                _ => false,
+            };
+            let (path, throws) = (self.reach.class(id).failed, linkage.throws(id));
+            let unreached = if is_absence { Severity::Note } else { Severity::Warning };
+            self.add(severity(path.exposure, throws, unreached), path, |this| {
+                match (world.defect(id), world.class(id).zip(rejection)) {
+                    (Some(defect), _) => this.defect(id, defect),
+                    (None, Some((class, rejection))) => this.rejection(class, rejection),
+                    (None, None) => unreachable!("a class with neither was passed over"),
+                }
+                .throwing(throws)
+            });
+        }
+    }
+
+    fn defect(&mut self, id: ClassId, defect: &Defect<'w>) -> Finding {
+        let world = self.world;
+        match defect {
+            Defect::Parse(defect) => {
+                let (kind, cause) = self.parse_cause(id, defect);
+                self.about(id, kind, Phase::Load, wording::parse_defect(world, id, defect), cause)
+            }
+            Defect::Circular(cycle) => {
+                let mut sources: Vec<_> = cycle.iter().map(|&it| self.source_name(it)).collect();
+                sources.dedup();
+                let cause = format!("classes of {} inherit from each other", sources.join(" and "));
+                self.about(id, Kind::CircularHierarchy, Phase::Load, wording::cycle(world, cycle), cause)
+            }
+            Defect::Link(LinkError::Unloadable { name, .. }) => {
+                self.absence(id, name, Phase::Load, format!("the supertype {} is not found", name::dotted(name)))
+            }
+            Defect::Link(error) => self.link_error(id, error, None, Phase::Load),
+        }
+    }
+
+    fn parse_cause(&self, id: ClassId, defect: &ParseDefect) -> (Kind, String) {
+        let source = self.source_name(id);
+        match defect {
+            ParseDefect::MalformedManifest => (Kind::BadClassFile, format!("{source} has a malformed manifest")),
+            ParseDefect::Signature(_) => (Kind::SignerMismatch, format!("{source} was changed after it was signed")),
+            ParseDefect::ProhibitedPackage => (Kind::ProhibitedPackage, format!("{source} has classes under java.*")),
+            ParseDefect::Unreadable(_) => (Kind::BadClassFile, self.damage(id)),
+            ParseDefect::Format(error) => match error.fault {
+                Fault::WrongName { .. } => (Kind::WrongName, format!("{source} keeps classes under the wrong paths")),
+                Fault::UnsupportedVersion { major, .. } => {
+                    let (needed, actual) = (JdkRelease::of_class_version(major), self.world.program.jdk.release);
+                    let cause = match needed > actual {
+                        true => format!("{} needs Java {needed}, and this is JDK {actual}", self.library(id)),
+                        false => format!("{} has class files that JDK {actual} does not accept", self.library(id)),
+                    };
+                    (Kind::UnsupportedVersion, cause)
+                }
+                _ if error.throws() == Throwable::UnsupportedClassVersion => (Kind::UnsupportedVersion, self.damage(id)),
+                _ => (Kind::BadClassFile, self.damage(id)),
+            },
+        }
+    }
+
+    fn rejection(&mut self, class: Class<'w>, Rejection { place, cause }: &Rejection) -> Finding {
+        let id = class.id();
+        let finding = match cause {
+            VerifyCause::Unloadable { class: absent, .. } => {
+                let message = format!("the verifier needs {}, so no method of this class can run", name::dotted(absent));
+                self.absence(id, absent, Phase::Verify, message)
+            }
+            VerifyCause::Rejected(rejection) => {
+                let (kind, message) = ((Kind::VerifyFailure, Phase::Verify), rejection.to_string());
+                let found = rejection.types().and_then(|(found, _)| self.linker.find_class(class.loader(), &found).ok());
+                match found.filter(|found| found.source() != class.source() && !found.is_platform()) {
+                    Some(found) => self.mismatch(id, found, None, kind, message).on_class(found.name()),
+                    None => self.about(id, kind.0, kind.1, message, format!("{} holds code that does not verify", self.library(id))),
+                }
+            }
+        };
+        Finding { location: self.location(class, *place), ..finding }
+    }
+
+    /// The launcher needs the main class, and finds `main` by reflection, which loads every class
+    /// in the descriptors of the public methods.
+    pub(super) fn add_main_classes(&mut self, entries: &EntryPoints) {
+        for (loader, source, main) in &entries.absent_mains {
+            self.add(Severity::Error, Path::default(), |this| {
+                let cause = format!("the Main-Class of {} is absent", wording::source_name(this.world.program, *source));
+                this.about_name((*loader, *source, main.clone()), Kind::MissingClass, Phase::Load, format!("{main} is not found"), cause)
+                    .on_class(main.as_bytes())
+                    .throwing(Throwable::NoClassDefFound)
+            });
+        }
+        let (world, linkage) = (self.world, self.linkage);
+        let linked = entries.mains.iter().filter(|&&id| linkage.culprit(id).is_none());
+        for class in linked.filter_map(|&id| Some(lookup_main(world.class(id)?)?.class)) {
+            let public = class.declared().methods().filter(|it| it.flags.is_public() && !it.signature.name.starts_with(b"<"));
+            let mut types = public.flat_map(|it| descriptor::classes_in(it.signature.descriptor).map(move |name| (it, name)));
+            if let Some((method, absent)) = types.find(|(_, name)| world.catalog.find(class.loader(), name).is_none()) {
+                self.add(Severity::Error, Path::default(), |this| {
+                    let method = wording::qualified(class.name(), method.signature);
+                    let message = format!("the launcher needs {} to list {method}", name::dotted(absent));
+                    this.absence(class.id(), absent, Phase::Resolve, message).throwing(Throwable::NoClassDefFound)
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Loader constraints (JVMS 5.3.4), unified in the order of the classes that impose them.
+
+use hashbrown::{HashMap, HashSet};
+use parentage_base::{Signature, Throwable, name};
+use parentage_link::Class as _;
+use parentage_program::LoaderId;
+
+use super::{Findings, severity};
+use crate::linkage::ConstrainedOverride;
+use crate::report::{CopyStatus, Finding, Kind, Phase, Severity};
+use crate::summary::Problem;
+use crate::wording;
+use crate::world::{Catalog, Class, ClassId, Constraint};
+
+/// The faults of references that violate a constraint, with the two classes that clash.
+#[derive(Default)]
+pub(super) struct Violations(HashMap<(ClassId, usize), [ClassId; 2]>);
+
+impl Violations {
+    pub(super) fn at(&self, class: ClassId, fault: usize) -> Option<[ClassId; 2]> {
+        self.0.get(&(class, fault)).copied()
+    }
+}
+
+/// For each name, the sets of loaders that must agree on it, and the class that they agree on.
+/// A loader that has no class of the name still binds two others together.
+#[derive(Default)]
+struct Unifier<'c> {
+    groups: HashMap<&'c [u8], Vec<(Vec<LoaderId>, Option<ClassId>)>>,
+}
+
+impl<'c> Unifier<'c> {
+    /// The two classes that clash, if the constraint cannot hold.
+    fn unify(&mut self, catalog: &Catalog<'_>, constraint: &'c Constraint) -> Option<[ClassId; 2]> {
+        let groups = self.groups.entry(&constraint.name).or_default();
+        let [one, other] = constraint.loaders.map(|loader| {
+            groups.iter().position(|(loaders, _)| loaders.contains(&loader)).unwrap_or_else(|| {
+                groups.push((vec![loader], catalog.find(loader, &constraint.name)));
+                groups.len() - 1
+            })
+        });
+        match (groups[one].1, groups[other].1) {
+            (Some(one), Some(other)) if one != other => return Some([one, other]),
+            (one_class, other_class) if one != other => {
+                let loaders = std::mem::take(&mut groups[other].0);
+                groups[one].0.extend(loaders);
+                groups[one].1 = one_class.or(other_class);
+            }
+            _ => {}
+        }
+        None
+    }
+}
+
+impl<'w> Findings<'_, 'w> {
+    /// Reports the classes that cannot be prepared, and gives the references that cannot resolve.
+    pub(super) fn add_violated_overrides(&mut self) -> Violations {
+        let (catalog, linkage) = (self.world.catalog, self.linkage);
+        let linked = || linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none());
+        let mut unifier = Unifier::default();
+        let mut unprepared = Vec::new();
+        for (class, linked) in linked() {
+            let mut clashes = linked.overrides.iter().filter_map(|it| Some((it, unifier.unify(catalog, &it.constraint)?)));
+            unprepared.extend(clashes.next().map(|(at, twins)| (class, at, twins)));
+        }
+        let failing: HashSet<_> = unprepared.iter().map(|&(class, ..)| class).collect();
+        let mut violations = Violations::default();
+        let mut uses = HashMap::<_, crate::reach::Path>::new();
+        for (class, linked) in linked() {
+            if let Some(culprit) = class.supertypes().filter(|it| !failing.is_empty() && failing.contains(it)).last() {
+                self.add_unlinkable(class.id(), Throwable::Linkage);
+                uses.entry(culprit).or_default().widen(self.reach.class(class.id()).initialized);
+                continue;
+            }
+            for (index, fault) in linked.summary.faults.iter().enumerate() {
+                if let Problem::Constrained { constraint, .. } = &fault.problem {
+                    violations.0.extend(unifier.unify(catalog, constraint).map(|twins| ((class.id(), index), twins)));
+                }
+            }
+        }
+        for (class, ConstrainedOverride { methods: [_, inherited], constraint }, twins) in unprepared {
+            let Some(&path) = uses.get(&class) else { continue };
+            let mut severity = severity(path.exposure, Throwable::Linkage, Severity::Warning);
+            if !self.are_both_used(twins) {
+                severity = severity.max(Severity::Warning);
+            }
+            self.add(severity, path, |this| {
+                let clash = (&*constraint.name, Some(twins));
+                this.violation(class, inherited.class, Some(inherited.signature()), clash, Phase::Prepare).throwing(Throwable::Linkage)
+            });
+        }
+        violations
+    }
+
+    /// A constraint throws only once both loaders have loaded their class.
+    pub(super) fn are_both_used(&self, twins: [ClassId; 2]) -> bool {
+        twins.iter().all(|&id| self.world.entry(id).is_platform() || self.reach.class(id).loaded.exposure.is_possible())
+    }
+
+    pub(super) fn violation(
+        &self,
+        class: Class<'w>,
+        declaring: Class<'w>,
+        member: Option<Signature<'_>>,
+        (name, twins): (&[u8], Option<[ClassId; 2]>),
+        phase: Phase,
+    ) -> Finding {
+        let place = member.map_or_else(|| format!("a member of {declaring}"), |it| wording::qualified(declaring.name(), it));
+        let message = format!("{} in {place} is another class on each side", name::dotted(name));
+        let cause = twins.map(|twins| self.twinning(twins)).unwrap_or_default();
+        let mut finding = self.about(class.id(), Kind::LoaderConstraint, phase, message, cause);
+        finding.copies.extend(twins.into_iter().flatten().map(|id| wording::class_copy(self.world.catalog, id, CopyStatus::Loaded)));
+        match member {
+            Some(member) => finding.on_member(declaring.name(), member),
+            None => finding.on_class(declaring.name()),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! From what linking and reachability found to findings: each fault once, at its cause, with the
+//! severity that its exposure earns.
+
+mod causes;
+mod classes;
+mod constraints;
+mod copies;
+mod implementations;
+mod init_cycles;
+mod link_errors;
+mod packages;
+mod providers;
+mod references;
+
+use parentage_base::{Signature, Throwable, name};
+use parentage_program::{LoaderId, SourceId};
+
+use crate::entry::EntryPoints;
+use crate::linkage::Linkage;
+use crate::probe::Probes;
+use crate::reach::{Exposure, Path, Reach};
+use crate::report::{self, Finding, Kind, Location, Phase, Report, Severity, Target, Unlinkable};
+use crate::services::Services;
+use crate::summary::Place;
+use crate::world::{Class, ClassId, Linker, World};
+use crate::{Options, wording};
+
+pub(crate) fn report<'w>(
+    linkage: &Linkage<'w>,
+    services: &Services<'w>,
+    reach: &Reach<'w>,
+    probes: &mut Probes<'_, 'w>,
+    entries: EntryPoints,
+    options: &Options,
+) -> Report {
+    let world = linkage.world;
+    let mut findings = Findings {
+        world,
+        linkage,
+        reach,
+        linker: Linker::new(world),
+        packages: Default::default(),
+        lists_notes: options.lists_notes,
+        summary: report::Summary { classes: linkage.checked.len(), ..Default::default() },
+        listed: Vec::new(),
+        unlinkable: Vec::new(),
+        notices: wording::notices(world.catalog),
+    };
+    findings.add_unlinkable_classes();
+    findings.add_main_classes(&entries);
+    findings.add_contested_packages();
+    let violations = findings.add_violated_overrides();
+    findings.add_references(probes, &violations);
+    findings.add_missing_implementations();
+    findings.add_init_cycles();
+    findings.add_broken_providers(services);
+    findings.add_shadowed_classes();
+    findings.add_split_identities();
+
+    let Findings { summary, mut listed, mut unlinkable, notices, .. } = findings;
+    listed.sort_by(|a, b| (a.severity, &a.class, a).cmp(&(b.severity, &b.class, b)));
+    unlinkable.sort_by(|a, b| (&a.class, &a.loader).cmp(&(&b.class, &b.loader)));
+    unlinkable.dedup_by(|a, b| (&a.class, &a.loader) == (&b.class, &b.loader));
+    Report {
+        schema: report::SCHEMA,
+        target: wording::platform(world.program),
+        entry_points: entries.described,
+        summary,
+        findings: listed,
+        unlinkable,
+        notices,
+    }
+}
+
+struct Findings<'a, 'w> {
+    world: &'w World<'w>,
+    linkage: &'a Linkage<'w>,
+    reach: &'a Reach<'w>,
+    linker: Linker<'w>,
+    packages: causes::Packages<'w>,
+    lists_notes: bool,
+    summary: report::Summary,
+    listed: Vec<Finding>,
+    unlinkable: Vec<Unlinkable>,
+    notices: Vec<String>,
+}
+
+/// An error if it gets out, and a note if it is guarded. `unreached` is for code that seems so.
+fn severity(exposure: Exposure, throws: Throwable, unreached: Severity) -> Severity {
+    if exposure.lets_through(throws) {
+        Severity::Error
+    } else if exposure.is_reached() {
+        Severity::Note
+    } else {
+        unreached
+    }
+}
+
+impl<'w> Findings<'_, 'w> {
+    /// Counts a finding, and words it only if it is to be listed: most notes never are.
+    fn add(&mut self, severity: Severity, path: Path, describe: impl FnOnce(&mut Self) -> Finding) {
+        *match severity {
+            Severity::Error => &mut self.summary.errors,
+            Severity::Warning => &mut self.summary.warnings,
+            Severity::Note => &mut self.summary.notes,
+        } += 1;
+        if severity == Severity::Note && !self.lists_notes {
+            return;
+        }
+        let chain = self.reach.chain(path.caller.filter(|_| severity == Severity::Error));
+        let frame = |id: crate::world::MemberId| {
+            let method = self.world.method(id)?;
+            Some(format!("{}.{}", method.class, name::text(method.signature().name)))
+        };
+        let reached_by = chain.into_iter().filter_map(frame).collect();
+        let finding = describe(self);
+        self.listed.push(Finding { severity, reached_by, ..finding });
+    }
+
+    fn add_unlinkable(&mut self, id: ClassId, throws: Throwable) {
+        let entry = self.world.entry(id);
+        let (class, loader) = (name::dotted(entry.name), self.world.loader_name(entry.loader).to_owned());
+        self.unlinkable.push(Unlinkable { class, loader, throws: throws.name() });
+    }
+
+    fn about(&self, id: ClassId, kind: Kind, phase: Phase, message: String, cause: String) -> Finding {
+        let entry = self.world.entry(id);
+        self.about_name((entry.loader, entry.source, name::dotted(entry.name)), kind, phase, message, cause)
+    }
+
+    fn about_name(&self, (loader, source, class): (LoaderId, SourceId, String), kind: Kind, phase: Phase, message: String, cause: String) -> Finding {
+        Finding {
+            kind,
+            severity: Severity::Note,
+            phase,
+            throws: None,
+            class,
+            loader: self.world.loader_name(loader).to_owned(),
+            source: wording::source_path(self.world.program, source),
+            target: None,
+            message,
+            cause,
+            location: None,
+            copies: Vec::new(),
+            reached_by: Vec::new(),
+        }
+    }
+
+    fn location(&self, class: Class<'w>, place: Place) -> Option<Location> {
+        let method = class.declared().methods().nth(place.method as usize)?.signature;
+        Some(Location {
+            method: name::text(method.name).into_owned(),
+            descriptor: name::text(method.descriptor).into_owned(),
+            file: self.linkage.of(class.id())?.source_file.as_ref().map(ToString::to_string),
+            line: place.line,
+        })
+    }
+
+    fn library(&self, id: ClassId) -> String {
+        wording::library(self.world.catalog, id)
+    }
+
+    fn source_name(&self, id: ClassId) -> String {
+        wording::source_name(self.world.program, self.world.entry(id).source)
+    }
+}
+
+impl Finding {
+    fn throwing(self, throws: Throwable) -> Self {
+        Self { throws: Some(throws.name()), ..self }
+    }
+
+    fn on_class(self, class: &[u8]) -> Self {
+        Self { target: Some(Target { class: name::dotted(class), member: None, descriptor: None }), ..self }
+    }
+
+    fn on_member(self, class: &[u8], member: Signature<'_>) -> Self {
+        let [member, descriptor] = [member.name, member.descriptor].map(|it| Some(name::text(it).into_owned()));
+        Self { target: Some(Target { class: name::dotted(class), member, descriptor }), ..self }
+    }
+}

@@ -1,0 +1,64 @@
+//! Packages whose classes a loader refuses to mix: sealed ones, and those with different signers.
+//! Which class fails depends on the order of loading; the finding is on the outsider.
+
+use hashbrown::HashMap;
+use parentage_base::{Throwable, name};
+use parentage_program::LoaderKind;
+
+use super::Findings;
+use crate::reach::Path;
+use crate::report::{Kind, Phase, Severity};
+use crate::world::ClassId;
+
+impl Findings<'_, '_> {
+    pub(super) fn add_contested_packages(&mut self) {
+        let world = self.world;
+        let mut packages: HashMap<_, Vec<ClassId>> = HashMap::new();
+        for (class, _) in self.linkage.classes() {
+            let loader = world.entry(class.id()).loader;
+            if world.catalog.loader_kind(loader) != LoaderKind::Bootstrap {
+                packages.entry((loader, class.declared().package())).or_default().push(class.id());
+            }
+        }
+        for ((_, package), classes) in packages {
+            let source = |id: &ClassId| world.entry(*id).source;
+            let mut sources = classes.chunk_by(|one, other| source(one) == source(other)).map(|same| same[0]);
+            if sources.clone().count() > 1
+                && let Some(sealer) = sources.find(|&id| world.source(id).seals(package))
+            {
+                self.add_outsiders(&classes, Kind::SealedPackage, |id| source(id) == source(&sealer));
+            } else if let Some(signers) = classes.iter().find_map(|&id| world.signers(id).filter(|it| !it.is_empty())) {
+                self.add_outsiders(&classes, Kind::SignerMismatch, |&id| world.signers(id) == Some(signers));
+            }
+        }
+    }
+
+    fn add_outsiders(&mut self, classes: &[ClassId], kind: Kind, is_inside: impl Fn(&ClassId) -> bool) {
+        let (inside, outside): (Vec<ClassId>, Vec<ClassId>) = classes.iter().partition(|id| is_inside(id));
+        let mut insiders = Path::default();
+        for &id in &inside {
+            insiders.widen(self.reach.class(id).loaded);
+        }
+        for id in outside {
+            let mut path = self.reach.class(id).loaded;
+            let both_load = path.exposure.is_possible() && insiders.exposure.is_possible();
+            path.widen(insiders);
+            let is_error = both_load && path.exposure.lets_through(Throwable::Security);
+            self.add_unlinkable(id, Throwable::Security);
+            self.add(if is_error { Severity::Error } else { Severity::Warning }, path, |this| {
+                let package = name::dotted(name::package_of(this.world.entry(id).name));
+                let (insider, outsider) = (this.source_name(inside[0]), this.source_name(id));
+                let (message, cause) = match kind {
+                    Kind::SealedPackage => {
+                        (format!("the package {package} is sealed"), format!("{outsider} has classes in a package that {insider} seals"))
+                    }
+                    _ => (
+                        format!("the classes of the package {package} have different signers"),
+                        format!("{outsider} is not signed as {insider} is, and they share a package"),
+                    ),
+                };
+                this.about(id, kind, Phase::Load, message, cause).on_class(this.world.entry(inside[0]).name).throwing(Throwable::Security)
+            });
+        }
+    }
+}

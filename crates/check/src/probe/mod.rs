@@ -1,0 +1,195 @@
+//! Probes: code that asks whether a class or member is there, and acts on the answer.
+//!
+//! `check` knows the answer. So the few methods that hold a probe, or test a flag or predicate
+//! that holds one, are read again and evaluated, and what they skip counts as guarded.
+
+mod code;
+mod evaluate;
+mod lower;
+mod stack;
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use parentage_base::Throwables;
+use parentage_base::descriptor::MethodDescriptor;
+use parentage_link::Class as _;
+
+use crate::linkage::Linkage;
+use crate::reach::Exposure;
+use crate::summary::{Body, Target};
+use crate::world::{Class, Field, Linker, MemberId, Method};
+use code::{Code, Value};
+
+/// How many predicates and flags may stand between a test and its probe.
+const MAX_INDIRECTION: u8 = 6;
+
+/// Whether this method of the JDK finds a class or a member by its name, or else throws.
+pub(crate) fn is_reflective_lookup(class: &[u8], method: &[u8]) -> bool {
+    evaluate::Lookup::of(class, method).is_some()
+}
+
+/// The instructions of one method that a probe keeps from running.
+#[derive(Clone, Default)]
+pub(crate) struct Guards(Option<Rc<[u32]>>);
+
+impl Guards {
+    /// The exposure of an instruction, given that of its method.
+    #[inline]
+    pub(crate) fn apply(&self, method: Exposure, pc: u32, caught: Throwables) -> Exposure {
+        match &self.0 {
+            Some(skipped) if skipped.binary_search(&pc).is_ok() => method.behind_failed_probe(),
+            _ => method.under_handlers(caught),
+        }
+    }
+}
+
+pub(crate) struct Probes<'a, 'w> {
+    linkage: &'a Linkage<'w>,
+    linker: Linker<'w>,
+    /// Whether a predicate's result, or a class's flags, can depend on a probe.
+    predicates: HashMap<MemberId, bool>,
+    flag_holders: HashMap<Class<'w>, bool>,
+    flags: HashMap<Field<'w>, Value<'w>>,
+    guards: HashMap<MemberId, Guards>,
+    code: HashMap<MemberId, Option<Rc<Code<'w>>>>,
+    /// The class that was last read again.
+    file: Option<(Class<'w>, Rc<crate::world::ParsedFile>)>,
+    depth: u8,
+}
+
+impl<'a, 'w> Probes<'a, 'w> {
+    pub(crate) fn new(linkage: &'a Linkage<'w>) -> Self {
+        Self {
+            linkage,
+            linker: Linker::new(linkage.world),
+            predicates: HashMap::new(),
+            flag_holders: HashMap::new(),
+            flags: HashMap::new(),
+            guards: HashMap::new(),
+            code: HashMap::new(),
+            file: None,
+            depth: 0,
+        }
+    }
+
+    pub(crate) fn guards(&mut self, method: Method<'w>) -> Guards {
+        if !self.involves_probe(method.into()) {
+            return Guards::default();
+        }
+        if !self.guards.contains_key(&MemberId::from(method)) {
+            let guards = Guards(self.skipped_instructions(method).map(Rc::from));
+            self.guards.insert(method.into(), guards);
+        }
+        self.guards[&MemberId::from(method)].clone()
+    }
+
+    /// Whether a method answers with the result of a probe.
+    pub(crate) fn is_predicate(&mut self, id: MemberId) -> bool {
+        let returns = |method: Method<'_>| MethodDescriptor(method.signature().descriptor).result().0 == b"Z";
+        self.linkage.world.method(id).is_some_and(returns) && self.may_answer(id)
+    }
+
+    /// Whether a method's result or failure can tell its caller what a probe found.
+    fn may_answer(&mut self, id: MemberId) -> bool {
+        let Some(method) = self.linkage.world.method(id) else { return false };
+        let descriptor = method.class.method(id.index).signature.descriptor;
+        let answers = [&b")Z"[..], b")Ljava/lang/Boolean;", b")Ljava/lang/Class;"];
+        if !answers.iter().any(|result| descriptor.ends_with(result)) {
+            let body = self.body(id);
+            return body.reflects || body.catches_linkage;
+        }
+        if let Some(&known) = self.predicates.get(&id) {
+            return known;
+        }
+        self.predicates.insert(id, false);
+        let involved = self.deeper(|probes| probes.involves_probe(id)).unwrap_or(false);
+        self.predicates.insert(id, involved);
+        involved
+    }
+
+    fn involves_probe(&mut self, id: MemberId) -> bool {
+        let Some(linked) = self.linkage.of(id.class) else { return false };
+        let body = self.body(id);
+        body.reflects
+            || body.catches_linkage
+            || linked.summary.sites(id.index).any(|(_, target)| match target {
+                Target::Call(callee) | Target::Dispatch { resolved: callee, .. } => self.may_answer(callee),
+                Target::Flag(field) => self.holds_answer(field),
+                _ => false,
+            })
+    }
+
+    fn holds_answer(&mut self, field: MemberId) -> bool {
+        let Some(class) = self.linkage.world.class(field.class) else { return false };
+        self.flag(Field { class, index: field.index }) != Value::Unknown
+    }
+
+    /// Whether a class probes in an initializer, or has a method that itself reflects.
+    fn may_hold_answers(&mut self, class: Class<'w>) -> bool {
+        if let Some(&known) = self.flag_holders.get(&class) {
+            return known;
+        }
+        self.flag_holders.insert(class, false);
+        let holds = class.methods().any(|method| {
+            let body = self.body(method.into());
+            body.reflects
+                || body.catches_linkage
+                || method.signature().name.starts_with(b"<")
+                    && self.deeper(|probes| probes.involves_probe(method.into())).unwrap_or(false)
+        });
+        self.flag_holders.insert(class, holds);
+        holds
+    }
+
+    /// What a field holds once its class's probes have run.
+    fn flag(&mut self, field: Field<'w>) -> Value<'w> {
+        if field.class.is_platform() || !self.may_hold_answers(field.class) {
+            return Value::Unknown;
+        }
+        if let Some(known) = self.flags.get(&field) {
+            return known.clone();
+        }
+        self.flags.insert(field, Value::Unknown);
+        let value = self.deeper(|probes| probes.evaluate_flag(field)).unwrap_or(Value::Unknown);
+        self.flags.insert(field, value.clone());
+        value
+    }
+
+    fn body(&self, id: MemberId) -> Body {
+        let bodies = self.linkage.of(id.class).map(|linked| &linked.summary.bodies);
+        bodies.and_then(|bodies| bodies.get(id.index as usize).copied()).unwrap_or_default()
+    }
+
+    fn file(&mut self, class: Class<'w>) -> Option<Rc<crate::world::ParsedFile>> {
+        if self.file.as_ref().is_none_or(|(last, _)| *last != class) {
+            let file = self.linkage.world.take_file(class.id(), &mut self.linker.reader)?;
+            self.file = Some((class, Rc::new(file)));
+        }
+        self.file.as_ref().map(|(_, file)| file.clone())
+    }
+
+    fn code(&mut self, method: Method<'w>) -> Option<Rc<Code<'w>>> {
+        if !self.code.contains_key(&MemberId::from(method)) {
+            let file = self.file(method.class);
+            let code = file.and_then(|file| lower::lower(self.linkage, &mut self.linker, method, file.file()));
+            self.code.insert(method.into(), code.map(Rc::new));
+        }
+        self.code[&MemberId::from(method)].clone()
+    }
+
+    /// The methods of its own class that write a field.
+    fn writers(&mut self, field: Field<'w>) -> Vec<Method<'w>> {
+        let Some(file) = self.file(field.class) else { return Vec::new() };
+        field.class.methods().filter(|method| lower::writes(file.file(), method.index, field.signature())).collect()
+    }
+
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        (self.depth < MAX_INDIRECTION).then(|| {
+            self.depth += 1;
+            let result = work(self);
+            self.depth -= 1;
+            result
+        })
+    }
+}

@@ -1,0 +1,298 @@
+//! The walk from the entry points, breadth first, until no exposure widens.
+
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
+use parentage_base::{Throwables, name};
+use parentage_link::Class as _;
+use parentage_link::initialize::{lookup_initializer, prerequisites};
+use parentage_program::LoaderId;
+
+use super::{ClassReach, Dispatch, Exposure, Path, Reach, ServiceUse};
+use crate::entry::{EntryPoints, lookup_main};
+use crate::linkage::Linkage;
+use crate::probe::Probes;
+use crate::services::{ProviderFault, Services};
+use crate::summary::{Body, Target};
+use crate::world::{Class, ClassId, Linker, MemberId, Method};
+
+pub(crate) fn walk<'w>(
+    linkage: &Linkage<'w>,
+    services: &Services<'w>,
+    probes: &mut Probes<'_, 'w>,
+    entries: &EntryPoints,
+) -> Reach<'w> {
+    let mut classes = vec![ClassReach::default(); linkage.world.catalog.ids().len()];
+    let mut method_count = 0;
+    for (class, _) in linkage.classes() {
+        classes[class.id().index()].first_method = method_count;
+        method_count += class.declared().methods().len() as u32;
+    }
+    let methods = vec![Path::default(); method_count as usize];
+    let mut walk = Walk {
+        linkage,
+        services,
+        probes,
+        linker: Linker::new(linkage.world),
+        reach: Reach { classes, methods, dispatches: HashMap::new(), services: Vec::new() },
+        pending: VecDeque::new(),
+        dispatch_places: HashMap::new(),
+        instantiated_subtypes: HashMap::new(),
+        passed_services: Vec::new(),
+        loads_passed_services: false,
+    };
+    walk.enter(entries);
+    walk.run();
+    walk.reach
+}
+
+struct Walk<'a, 'p, 'w> {
+    linkage: &'a Linkage<'w>,
+    services: &'a Services<'w>,
+    probes: &'a mut Probes<'p, 'w>,
+    linker: Linker<'w>,
+    reach: Reach<'w>,
+    pending: VecDeque<Method<'w>>,
+    dispatch_places: HashMap<(ClassId, MemberId), usize>,
+    instantiated_subtypes: HashMap<ClassId, Vec<Class<'w>>>,
+    /// Service types whose class literal goes to another method, perhaps one that loads them.
+    passed_services: Vec<(LoaderId, Class<'w>, Path)>,
+    /// Whether reached code loads a service that it is given.
+    loads_passed_services: bool,
+}
+
+impl<'w> Walk<'_, '_, 'w> {
+    fn enter(&mut self, entries: &EntryPoints) {
+        let start = Path { exposure: Exposure::FULL, caller: None };
+        for &id in entries.mains.iter().chain(&entries.classes) {
+            self.reach.classes[id.index()].is_entry = true;
+        }
+        for &id in &entries.mains {
+            if let Some(main) = self.initialize(id, start).and_then(lookup_main) {
+                if !main.flags().is_static() {
+                    self.construct(id, start);
+                }
+                self.call(main, start);
+            }
+        }
+        for &id in &entries.classes {
+            if let Some(class) = self.initialize(id, start) {
+                class.methods().for_each(|method| self.call(method, start));
+                if class.is_concrete() {
+                    self.instantiate(id, start);
+                }
+            }
+        }
+    }
+
+    fn run(&mut self) {
+        loop {
+            while let Some(method) = self.pending.pop_front() {
+                self.visit(method);
+            }
+            if !self.loads_passed_services || self.passed_services.is_empty() {
+                return;
+            }
+            for (loader, service, path) in std::mem::take(&mut self.passed_services) {
+                self.load_service(loader, service, path);
+            }
+        }
+    }
+
+    fn visit(&mut self, method: Method<'w>) {
+        let (world, id) = (self.linkage.world, MemberId::from(method));
+        let Some(summary) = self.linkage.of(id.class).map(|linked| &linked.summary) else { return };
+        let Some(&body) = summary.bodies.get(id.index as usize) else { return };
+        let (exposure, guards) = (self.reach.method(id).exposure, self.probes.guards(method));
+        let mut names_service = false;
+        let mut sites = summary.sites(id.index);
+        while let Some((site, target)) = sites.next() {
+            let path = Path { exposure: guards.apply(exposure, site.pc, site.caught), caller: Some(id) };
+            match target {
+                Target::Load(class) => self.load(class, path),
+                Target::LoadForInstance(class) if self.reach.class(id.class).is_entry => self.load(class, path),
+                Target::LoadForInstance(class) => self.load(class, path.map(Exposure::behind_failed_probe)),
+                Target::Initialize(class) => drop(self.initialize(class, path)),
+                Target::Instantiate(class) => self.instantiate(class, path),
+                Target::Call(callee) => self.call_directly(callee, path),
+                Target::Dispatch { owner, resolved } => self.dispatch(owner, resolved, path),
+                Target::Flag(_) => {}
+                Target::Name(class) => {
+                    let is_probed = matches!(sites.clone().next(), Some((_, Target::Call(next))) if self.probes.is_predicate(next));
+                    self.construct(class, if is_probed { path.map(Exposure::behind_failed_probe) } else { path });
+                }
+                Target::Service(service) => {
+                    names_service = true;
+                    if let Some(service) = world.class(service) {
+                        self.name_service(method.class.loader(), service, body, path);
+                    }
+                }
+            }
+        }
+        self.loads_passed_services |= body.loads_services.is_some() && !names_service && takes_class(method);
+    }
+
+    fn call(&mut self, method: Method<'w>, path: Path) {
+        if !method.class.is_platform() {
+            let index = self.reach.method_index(method.into());
+            if self.reach.methods[index].widen(path) {
+                self.pending.push_back(method);
+            }
+        }
+    }
+
+    fn call_directly(&mut self, callee: MemberId, path: Path) {
+        let Some(method) = self.linkage.world.method(callee) else { return };
+        let can_run = if method.flags().is_static() {
+            self.initialize(callee.class, path).is_some()
+        } else {
+            self.linkage.culprit(callee.class).is_none()
+        };
+        if can_run {
+            self.call(method, path);
+        }
+    }
+
+    fn load(&mut self, id: ClassId, path: Path) {
+        match self.linkage.world.lookup(id) {
+            Some(Ok(class)) if self.reach.classes[id.index()].loaded.widen(path) => {
+                for supertype in class.supertypes() {
+                    self.reach.classes[supertype.id().index()].loaded.widen(path);
+                }
+            }
+            Some(Err(culprit)) => drop(self.reach.classes[culprit.index()].failed.widen(path)),
+            _ => {}
+        }
+    }
+
+    /// The class, unless it is the JDK's or cannot be linked.
+    fn initialize(&mut self, id: ClassId, path: Path) -> Option<Class<'w>> {
+        self.load(id, path);
+        if let Some(culprit) = self.linkage.culprit(id) {
+            self.reach.classes[culprit.index()].failed.widen(path);
+            return None;
+        }
+        let class = self.linkage.world.class(id).filter(|class| !class.is_platform())?;
+        if self.reach.classes[id.index()].initialized.widen(path) {
+            for prerequisite in prerequisites(class) {
+                self.initialize(prerequisite.id(), path);
+            }
+            if let Some(initializer) = lookup_initializer(class) {
+                self.call(initializer, path);
+            }
+        }
+        Some(class)
+    }
+
+    /// What code is taken to do with a class that it has by name.
+    fn construct(&mut self, id: ClassId, path: Path) {
+        if let Some(class) = self.initialize(id, path).filter(|class| class.is_concrete()) {
+            self.instantiate(id, path);
+            let is_open = |it: &Method<'w>| it.flags().is_public() || it.signature().descriptor == b"()V";
+            for constructor in class.methods().filter(|it| it.signature().name == name::INIT).filter(is_open) {
+                self.call(constructor, path);
+            }
+        }
+    }
+
+    fn instantiate(&mut self, id: ClassId, path: Path) {
+        let Some(class) = self.initialize(id, path) else { return };
+        let state = &mut self.reach.classes[id.index()];
+        let is_first = !state.instantiated.exposure.is_reached();
+        if !state.instantiated.widen(path) {
+            return;
+        }
+        self.call_back(class, path);
+        // A handler round `new` guards later calls only if it is there to keep the instance from
+        // being made.
+        let instances = if self.fails_to_construct(class) { path.exposure } else { path.exposure.without_handlers() };
+        if !self.reach.classes[id.index()].instances.widen(instances) {
+            return;
+        }
+        for owner in class.supertypes().filter(|it| !it.is_platform()) {
+            if is_first {
+                self.instantiated_subtypes.entry(owner.id()).or_default().push(class);
+            }
+            for at in 0..self.reach.dispatches(owner).len() {
+                self.select(class, owner, self.reach.dispatches(owner)[at]);
+            }
+        }
+    }
+
+    fn fails_to_construct(&self, class: Class<'w>) -> bool {
+        class.ancestry().filter_map(|it| Some((it, self.linkage.of(it.id())?))).any(|(class, linked)| {
+            let mut methods = linked.summary.fault_sites.iter().map(|site| class.method(site.place.method));
+            methods.any(|method| method.signature.name.starts_with(b"<"))
+        })
+    }
+
+    /// The JDK may call any method of an instance that it knows of.
+    fn call_back(&mut self, class: Class<'w>, path: Path) {
+        for owner in class.supertypes().filter(|it| it.is_platform()) {
+            for resolved in owner.methods().filter(|it| it.is_virtual() && !it.flags().is_final()) {
+                if let Ok(selected) = self.linkage.world.select(class, owner, resolved) {
+                    self.call(selected, path);
+                }
+            }
+        }
+    }
+
+    fn dispatch(&mut self, owner: ClassId, resolved: MemberId, path: Path) {
+        let world = self.linkage.world;
+        let (Some(class), Some(method)) = (world.class(owner), world.method(resolved)) else { return };
+        let dispatches = self.reach.dispatches.entry(owner).or_default();
+        let place = *self.dispatch_places.entry((owner, resolved)).or_insert_with(|| {
+            dispatches.push(Dispatch { resolved: method, path: Path::default() });
+            dispatches.len() - 1
+        });
+        if dispatches[place].path.widen(path) {
+            let receivers = self.instantiated_subtypes.remove(&owner).unwrap_or_default();
+            receivers.iter().for_each(|&it| self.select(it, class, Dispatch { resolved: method, path }));
+            self.instantiated_subtypes.insert(owner, receivers);
+        }
+    }
+
+    fn select(&mut self, receiver: Class<'w>, owner: Class<'w>, Dispatch { resolved, path }: Dispatch<'w>) {
+        if let Ok(selected) = self.linkage.world.select(receiver, owner, resolved) {
+            let instances = self.reach.class(receiver.id()).instances;
+            self.call(selected, path.map(|it| it.and(instances)));
+        }
+    }
+
+    fn name_service(&mut self, loader: LoaderId, service: Class<'w>, body: Body, path: Path) {
+        match body.loads_services {
+            Some(caught) => self.load_service(loader, service, path.map(|it| it.under_handlers(caught))),
+            None => self.passed_services.push((loader, service, path)),
+        }
+    }
+
+    fn load_service(&mut self, loader: LoaderId, service: Class<'w>, path: Path) {
+        let uses = &mut self.reach.services;
+        let known = uses.iter().position(|it| (it.loader, it.service) == (loader, service));
+        let at = known.unwrap_or_else(|| {
+            uses.push(ServiceUse { loader, service, path: Path::default() });
+            uses.len() - 1
+        });
+        if !uses[at].path.widen(path) {
+            return;
+        }
+        for provider in self.services.find_providers(&mut self.linker, loader, service) {
+            // What a provider's constructor throws reaches the caller wrapped.
+            let wrapped = path.exposure.lets_through(parentage_base::Throwable::ServiceConfiguration);
+            let constructing = path.map(|it| it.under_handlers(if wrapped { Throwables::NONE } else { Throwables::ALL }));
+            match provider.constructor {
+                Ok(constructor) => {
+                    self.instantiate(constructor.class.id(), constructing);
+                    self.call_directly(constructor.into(), constructing);
+                }
+                Err(ProviderFault::Broken(culprit)) => self.load(culprit, path),
+                Err(ProviderFault::NotSubtype(class) | ProviderFault::NotInstantiable(class)) => self.load(class.id(), path),
+                Err(ProviderFault::Absent | ProviderFault::BadFile(_)) => {}
+            }
+        }
+    }
+}
+
+fn takes_class(method: Method<'_>) -> bool {
+    parentage_base::descriptor::classes_in(method.signature().descriptor).any(|it| it == name::CLASS)
+}

@@ -1,0 +1,104 @@
+//! The files in `META-INF/services`, and what `ServiceLoader` would make of them.
+
+use hashbrown::HashMap;
+use parentage_base::{Name, Signature, name};
+use parentage_link::{Class as _, Hierarchy as _};
+use parentage_program::{EntryOrigin, LoaderId, SourceId};
+use parentage_source::{EntryId, service_providers};
+
+use crate::world::{Catalog, Class, ClassId, Linker, Method, Unloadable};
+
+pub(crate) struct Services<'p> {
+    /// In the order of the loaders and their paths.
+    pub files: Vec<ServiceFile<'p>>,
+    by_service: HashMap<Name, Vec<usize>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ServiceFile<'p> {
+    pub service: Name,
+    pub path: &'p [u8],
+    pub loader: LoaderId,
+    pub source: SourceId,
+    entry: EntryId,
+}
+
+/// One line of a file, or the file itself if it cannot be read.
+pub(crate) struct Provider<'w> {
+    /// An index into [`Services::files`].
+    pub file: usize,
+    pub name: String,
+    pub constructor: Result<Method<'w>, ProviderFault<'w>>,
+}
+
+pub(crate) enum ProviderFault<'w> {
+    BadFile(String),
+    Absent,
+    Broken(ClassId),
+    NotSubtype(Class<'w>),
+    NotInstantiable(Class<'w>),
+}
+
+impl<'p> Services<'p> {
+    pub(crate) fn new(catalog: &Catalog<'p>) -> Self {
+        let program = catalog.program;
+        let (mut files, mut by_service) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
+            for source in spec.path.iter().filter(|it| it.origin != EntryOrigin::Jdk).map(|it| it.source) {
+                for (entry, path) in program.source(source).entries() {
+                    if let Some(service) = path.strip_prefix(b"META-INF/services/") {
+                        let service = Name::from_dotted(&name::text(service));
+                        by_service.entry(service.clone()).or_default().push(files.len());
+                        files.push(ServiceFile { service, path, loader, source, entry });
+                    }
+                }
+            }
+        }
+        Self { files, by_service }
+    }
+
+    pub(crate) fn is_service(&self, class: &[u8]) -> bool {
+        self.by_service.contains_key(class)
+    }
+
+    /// The providers that `ServiceLoader.load(service, loader)` would go through.
+    pub(crate) fn find_providers(&self, linker: &mut Linker<'p>, loader: LoaderId, service: Class<'p>) -> Vec<Provider<'p>> {
+        let world = linker.world;
+        let files = self.by_service.get(service.name()).into_iter().flatten().copied();
+        let visible = files.filter(|&file| world.catalog.search_order(loader).contains(&self.files[file].loader));
+        let mut providers = Vec::new();
+        for file in visible {
+            let ServiceFile { source, entry, .. } = self.files[file];
+            let bytes = world.program.source(source).read(entry, &mut linker.reader).map_err(|it| it.to_string());
+            match bytes.and_then(|bytes| service_providers(&bytes).map_err(|it| it.to_string())) {
+                Ok(names) => providers.extend(names.into_iter().map(|name| {
+                    let constructor = find_constructor(linker, loader, service, &name);
+                    Provider { file, name, constructor }
+                })),
+                Err(cause) => {
+                    let constructor = Err(ProviderFault::BadFile(cause));
+                    providers.push(Provider { file, name: service.to_string(), constructor });
+                }
+            }
+        }
+        providers
+    }
+}
+
+fn find_constructor<'w>(
+    linker: &mut Linker<'w>,
+    loader: LoaderId,
+    service: Class<'w>,
+    name: &str,
+) -> Result<Method<'w>, ProviderFault<'w>> {
+    let class = linker.find_class(loader, &Name::from_dotted(name)).map_err(|failure| match failure {
+        Unloadable::Absent => ProviderFault::Absent,
+        Unloadable::Broken(culprit) => ProviderFault::Broken(culprit),
+    })?;
+    if !class.is_subtype_of(service) {
+        return Err(ProviderFault::NotSubtype(class));
+    }
+    Method::declared_in(class, Signature::new(name::INIT, b"()V"))
+        .filter(|it| it.flags().is_public() && class.flags().is_public() && class.is_concrete())
+        .ok_or(ProviderFault::NotInstantiable(class))
+}

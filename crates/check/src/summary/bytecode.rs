@@ -1,0 +1,236 @@
+//! Resolves every reference that a class file's instructions use, each once.
+
+use std::convert::identity;
+
+use parentage_base::{Signature, name};
+use parentage_base::descriptor::MethodDescriptor;
+use parentage_classfile::{ClassFile, Code, Constant, ConstantPool, MemberKind, MemberRef, MethodInfo, Opcode};
+use parentage_link::resolve::{
+    FieldAccess, Invoke, MethodReference, ResolvedClass, ensure_instantiable, ensure_writable_in,
+    resolve_class, resolve_constant, resolve_field, resolve_method,
+};
+use parentage_link::verify::Assumption;
+use smallvec::SmallVec;
+
+use super::handlers::{Flow, Handlers};
+use super::recorder::{Outcome, Recorder, Scratch};
+use super::{MemberName, Place, Summary, Target};
+use crate::services::Services;
+use crate::world::{Class, LinkError, Linker};
+
+/// One thread's scratch space for summarizing classes.
+#[derive(Default)]
+pub(crate) struct Scanner<'w> {
+    scratch: Scratch,
+    handlers: Handlers,
+    outcomes: Vec<(Use, Outcome)>,
+    /// By pool index, places in `outcomes`. An entry has two, as one field is read and written.
+    known: Vec<[u32; 2]>,
+    classes: Vec<Option<ResolvedClass<Class<'w>>>>,
+}
+
+impl<'w> Scanner<'w> {
+    pub(crate) fn summarize<'v>(
+        &mut self,
+        linker: &mut Linker<'w>,
+        services: &Services<'w>,
+        class: Class<'w>,
+        file: &ClassFile<'_>,
+        assumptions: impl Iterator<Item = Assumption<'v>>,
+    ) -> Summary<'w> {
+        let Self { scratch, handlers, outcomes, known, classes } = self;
+        let pool = file.pool();
+        outcomes.clear();
+        known.clear();
+        known.resize(pool.len(), [u32::MAX; 2]);
+        classes.clear();
+        classes.resize(pool.len(), None);
+        let mut recorder = Recorder::new(scratch, linker, class);
+        let mut resolver = Resolver { services, file, classes };
+        for method in file.methods() {
+            let Some(code) = &method.code else {
+                recorder.end_method(false);
+                continue;
+            };
+            analyze_handlers(handlers, code, pool);
+            for instruction in code.instructions().map_while(Result::ok) {
+                let Some(index) = instruction.pool_index() else { continue };
+                let Some(ways) = known.get_mut(usize::from(index)) else { continue };
+                let (usage, way) = Use::of(instruction.opcode, method);
+                if outcomes.get(ways[way] as usize).is_none_or(|&(known, _)| known != usage) {
+                    let resolve = |it: &mut Recorder<'_, 'w>| resolver.resolve(it, method, instruction.opcode, index);
+                    ways[way] = outcomes.len() as u32;
+                    outcomes.push((usage, recorder.outcome(needs_instance(instruction.opcode), resolve)));
+                }
+                let pc = instruction.pc;
+                recorder.site(&outcomes[ways[way] as usize].1, pc, handlers.caught_at(pc), || code.line_of(pc));
+            }
+            recorder.end_method(handlers.catch_linkage_errors());
+        }
+        for Assumption { method, pc, class, interface } in assumptions {
+            if let Some(fault) = recorder.test_assumption(class, interface)
+                && let Some(code) = &file.methods()[method as usize].code
+            {
+                analyze_handlers(handlers, code, pool);
+                recorder.add_fault_site(fault, Place { method, pc, line: code.line_of(pc) }, handlers.caught_at(pc));
+            }
+        }
+        recorder.annotations(file.annotation_types());
+        recorder.finish()
+    }
+}
+
+/// The uses of a pool entry that all come to the same.
+#[derive(Clone, Copy, PartialEq)]
+struct Use {
+    opcode: Opcode,
+    /// An initializer may write a final field that another method may not.
+    initializes: bool,
+}
+
+impl Use {
+    /// The use, and its way in the cache.
+    #[inline]
+    fn of(opcode: Opcode, method: &MethodInfo<'_>) -> (Self, usize) {
+        use Opcode::*;
+        let (opcode, initializes, way) = match opcode {
+            Instanceof | Anewarray | Multianewarray => (Checkcast, false, 0),
+            Ldc | LdcW | Ldc2W => (Ldc, false, 1),
+            Putfield => (opcode, method.name == name::INIT, 1),
+            Putstatic => (opcode, method.name == name::CLINIT, 1),
+            New | Invokespecial => (opcode, false, 1),
+            _ => (opcode, false, 0),
+        };
+        (Self { opcode, initializes }, way)
+    }
+}
+
+struct Resolver<'s, 'a, 'w> {
+    services: &'s Services<'w>,
+    file: &'s ClassFile<'a>,
+    classes: &'s mut [Option<ResolvedClass<Class<'w>>>],
+}
+
+impl<'w> Resolver<'_, '_, 'w> {
+    fn resolve(&mut self, recorder: &mut Recorder<'_, 'w>, method: &MethodInfo<'_>, opcode: Opcode, index: u16) {
+        match self.file.pool().get(index) {
+            Some(Constant::Member(member)) => {
+                if let Err(error) = self.member(recorder, method, opcode, member) {
+                    recorder.fail(error, Some(member_name(member)), identity);
+                }
+            }
+            Some(Constant::Class(name)) => {
+                if let Err(error) = self.class_constant(recorder, opcode, index, name) {
+                    recorder.fail(error, None, identity);
+                }
+            }
+            Some(Constant::String(text)) => recorder.string(text),
+            Some(Constant::InvokeDynamic(site)) => self.constant(recorder, index, Some(MethodDescriptor(site.descriptor))),
+            Some(Constant::MethodHandle { .. } | Constant::MethodType(_) | Constant::Dynamic(_)) => {
+                self.constant(recorder, index, None);
+            }
+            _ => {}
+        }
+    }
+
+    fn class(&mut self, recorder: &mut Recorder<'_, 'w>, index: u16, name: &[u8]) -> Result<ResolvedClass<Class<'w>>, LinkError<'w>> {
+        match &mut self.classes[usize::from(index)] {
+            Some(known) => Ok(*known),
+            unknown => Ok(*unknown.insert(resolve_class(recorder.linker, recorder.class, name)?)),
+        }
+    }
+
+    fn class_constant(&mut self, recorder: &mut Recorder<'_, 'w>, opcode: Opcode, index: u16, name: &[u8]) -> Result<(), LinkError<'w>> {
+        let Some(class) = self.class(recorder, index, name)?.element() else { return Ok(()) };
+        if opcode == Opcode::New {
+            ensure_instantiable(class)?;
+            recorder.add_if_user(class, Target::Instantiate(class.id()));
+            return Ok(());
+        }
+        recorder.add_if_user(class, Target::Load(class.id()));
+        if matches!(opcode, Opcode::Ldc | Opcode::LdcW) && self.services.is_service(name) {
+            recorder.add(Target::Service(class.id()));
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, recorder: &mut Recorder<'_, 'w>, method: &MethodInfo<'_>, opcode: Opcode, member: MemberRef<'_>) -> Result<(), LinkError<'w>> {
+        let owner = self.class(recorder, member.class_index, member.class)?;
+        let signature = Signature::new(member.name, member.descriptor);
+        if let Some(access) = field_access(opcode) {
+            let field = resolve_field(recorder.linker, recorder.class, access, owner, signature)?;
+            if access.is_write() {
+                ensure_writable_in(method.name, field)?;
+            }
+            recorder.keep_constraints(field.class, || Some(member_name(member)));
+            recorder.use_field(field, access);
+        } else if let Some(invoke) = invoke_kind(opcode) {
+            let names_interface = member.kind == MemberKind::InterfaceMethod;
+            let reference = MethodReference { owner, signature, names_interface };
+            let callee = resolve_method(recorder.linker, recorder.class, invoke, reference)?;
+            recorder.keep_constraints(callee.class, || Some(member_name(member)));
+            recorder.call(invoke, owner, callee);
+        }
+        Ok(())
+    }
+
+    fn constant(&mut self, recorder: &mut Recorder<'_, 'w>, index: u16, call_site: Option<MethodDescriptor<'_>>) {
+        let mut found = SmallVec::<[_; 16]>::new();
+        match resolve_constant(recorder.linker, recorder.class, self.file, index, &mut |it| found.push(it)) {
+            Ok(()) => {
+                let result = call_site.and_then(|it| it.result().class_name());
+                found.into_iter().for_each(|dependency| recorder.depend_on(dependency, result));
+            }
+            Err(unresolved) => {
+                let profile = recorder.linker.world.profile;
+                let wrap = |cause| if call_site.is_some() { profile.call_site_failure(cause) } else { cause };
+                recorder.fail(unresolved.error, unresolved.member.map(member_name), wrap);
+            }
+        }
+    }
+}
+
+fn analyze_handlers<'a>(handlers: &mut Handlers, code: &Code<'a>, pool: &ConstantPool<'a>) {
+    // A handler with no class is a `finally`, which rethrows.
+    let typed = code.handlers().filter_map(|it| Some((it.start.into()..it.end.into(), it.target.into(), pool.class_name(it.catch_type)?)));
+    handlers.analyze(typed, |pc| {
+        let Ok(instruction) = code.instruction_at(pc) else { return Flow::Continues(SmallVec::new()) };
+        let callee = invoke_kind(instruction.opcode).and_then(|_| pool.member_ref(instruction.pool_index()?));
+        if let Some(callee) = callee {
+            return Flow::Calls(callee.class, callee.name, instruction.next_pc());
+        }
+        if (Opcode::Ireturn..=Opcode::Return).contains(&instruction.opcode) {
+            return Flow::Returns;
+        }
+        let targets = instruction.targets().filter_map(|target| u32::try_from(target).ok());
+        Flow::Continues(targets.chain(instruction.falls_through().then(|| instruction.next_pc())).collect())
+    });
+}
+
+fn member_name(member: MemberRef<'_>) -> MemberName {
+    MemberName { class: member.class.into(), name: member.name.into(), descriptor: member.descriptor.into() }
+}
+
+fn needs_instance(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::Getfield | Opcode::Putfield | Opcode::Invokevirtual | Opcode::Invokeinterface)
+}
+
+pub(crate) fn field_access(opcode: Opcode) -> Option<FieldAccess> {
+    match opcode {
+        Opcode::Getfield => Some(FieldAccess::GetField),
+        Opcode::Getstatic => Some(FieldAccess::GetStatic),
+        Opcode::Putfield => Some(FieldAccess::PutField),
+        Opcode::Putstatic => Some(FieldAccess::PutStatic),
+        _ => None,
+    }
+}
+
+pub(crate) fn invoke_kind(opcode: Opcode) -> Option<Invoke> {
+    match opcode {
+        Opcode::Invokevirtual => Some(Invoke::Virtual),
+        Opcode::Invokespecial => Some(Invoke::Special),
+        Opcode::Invokestatic => Some(Invoke::Static),
+        Opcode::Invokeinterface => Some(Invoke::Interface),
+        _ => None,
+    }
+}

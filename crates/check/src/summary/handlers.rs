@@ -1,0 +1,82 @@
+//! Which errors a method's handlers really catch. A handler that always rethrows, wraps the
+//! error or exits recovers from nothing.
+
+use std::ops::Range;
+
+use hashbrown::HashSet;
+use parentage_base::{Throwable, Throwables};
+use smallvec::SmallVec;
+
+/// How many instructions are followed from the handlers of one method. Past it, they recover.
+const BUDGET: usize = 100_000;
+
+/// What an instruction means for a handler that reaches it.
+pub(super) enum Flow<'a> {
+    Returns,
+    /// Calls the method of this class and name, and goes on to the offset.
+    Calls(&'a [u8], &'a [u8], u32),
+    /// Goes on to these offsets; none for a `throw`.
+    Continues(SmallVec<[u32; 2]>),
+}
+
+#[derive(Default)]
+pub(super) struct Handlers {
+    recovering: Vec<(Range<u32>, Throwables)>,
+    pending: Vec<u32>,
+    seen: HashSet<u32>,
+    budget: usize,
+}
+
+impl Handlers {
+    /// Each handler is its range, its target and the class that it catches.
+    pub(super) fn analyze<'a>(
+        &mut self,
+        handlers: impl Iterator<Item = (Range<u32>, u32, &'a [u8])>,
+        flow: impl Fn(u32) -> Flow<'a>,
+    ) {
+        self.recovering.clear();
+        self.budget = BUDGET;
+        for (range, target, class) in handlers {
+            let catches = Throwables::caught_by(class);
+            if !catches.is_empty() {
+                let recovered = catches & self.recovered(range.start..range.end.min(target), target, &flow);
+                self.recovering.extend((!recovered.is_empty()).then_some((range, recovered)));
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn caught_at(&self, pc: u32) -> Throwables {
+        let covering = self.recovering.iter().filter(|(range, _)| range.contains(&pc));
+        covering.fold(Throwables::NONE, |all, &(_, caught)| all | caught)
+    }
+
+    pub(super) fn catch_linkage_errors(&self) -> bool {
+        self.recovering.iter().any(|&(_, caught)| caught != Throwable::Security.into())
+    }
+
+    /// Looks for a path from the handler to a return, or back into the code that it protects.
+    fn recovered<'a>(&mut self, protected: Range<u32>, target: u32, flow: impl Fn(u32) -> Flow<'a>) -> Throwables {
+        self.seen.clear();
+        self.pending.clear();
+        self.pending.push(target);
+        while let Some(pc) = self.pending.pop() {
+            self.budget = self.budget.saturating_sub(1);
+            if protected.contains(&pc) || self.budget == 0 {
+                return Throwables::ALL;
+            }
+            let next = match flow(pc) {
+                Flow::Returns => return Throwables::ALL,
+                Flow::Calls(b"java/lang/System" | b"java/lang/Runtime", b"exit" | b"halt", _) => continue,
+                // Scala's `case NonFatal(e)` catches `Throwable`, and rethrows a `LinkageError`.
+                Flow::Calls(b"scala/util/control/NonFatal$", ..) => {
+                    return Throwables::ALL - Throwables::caught_by(b"java/lang/LinkageError");
+                }
+                Flow::Calls(_, _, next) => smallvec::smallvec![next],
+                Flow::Continues(next) => next,
+            };
+            self.pending.extend(next.into_iter().filter(|&pc| self.seen.insert(pc)));
+        }
+        Throwables::NONE
+    }
+}

@@ -1,0 +1,112 @@
+//! What is kept of a class's code once its bytes are gone: for each method, the places that use
+//! other classes, and the references that fail.
+
+mod bytecode;
+mod handlers;
+mod recorder;
+
+use parentage_base::{Name, Throwable, Throwables};
+use parentage_link::select::SelectError;
+
+pub(crate) use bytecode::{Scanner, field_access, invoke_kind};
+
+use crate::world::{Class, ClassId, Constraint, LinkError, MemberId, Method};
+
+#[derive(Default)]
+pub(crate) struct Summary<'w> {
+    /// By the method's index.
+    pub bodies: Box<[Body]>,
+    sites: Box<[Site]>,
+    targets: Box<[Target]>,
+    pub faults: Vec<Fault<'w>>,
+    pub fault_sites: Vec<FaultSite>,
+    pub absent_annotations: Vec<Name>,
+}
+
+impl Summary<'_> {
+    pub(crate) fn sites(&self, method: u32) -> impl Iterator<Item = (Site, Target)> + Clone {
+        let end_of = |method: u32| self.bodies.get(method as usize).map_or(0, |it| it.sites_end as usize);
+        let sites = &self.sites[method.checked_sub(1).map_or(0, end_of)..end_of(method)];
+        sites.iter().map(|&site| (site, self.targets[site.target as usize]))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Body {
+    sites_end: u32,
+    /// Whether it asks for a class or member by name.
+    pub reflects: bool,
+    /// Whether one of its handlers recovers from a class that is absent or different.
+    pub catches_linkage: bool,
+    /// What its handlers catch while it goes through a `ServiceLoader`, if it makes one.
+    pub loads_services: Option<Throwables>,
+}
+
+/// One instruction's use of one target.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub pc: u32,
+    /// What the method's own handlers recover from here.
+    pub caught: Throwables,
+    target: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Load(ClassId),
+    /// Loads the class, but only where an instance of it is at hand.
+    LoadForInstance(ClassId),
+    Initialize(ClassId),
+    /// Makes an instance of a class, or a lambda of an interface.
+    Instantiate(ClassId),
+    Call(MemberId),
+    /// A call whose receiver, a subtype of `owner`, selects the method.
+    Dispatch { owner: ClassId, resolved: MemberId },
+    /// Reads a field that could hold the answer of a probe.
+    Flag(MemberId),
+    /// A string that is the name of a class.
+    Name(ClassId),
+    /// A class literal of a type that has a file in `META-INF/services`.
+    Service(ClassId),
+}
+
+/// A reference that fails, or that may: some faults are settled only when all is linked.
+pub(crate) struct Fault<'w> {
+    pub problem: Problem<'w>,
+    pub member: Option<MemberName>,
+}
+
+pub(crate) enum Problem<'w> {
+    Unresolved { error: LinkError<'w>, throws: Throwable },
+    /// `invokespecial` finds nothing to run.
+    Unselected { resolved: Method<'w>, error: SelectError<Class<'w>> },
+    /// The code uses `class` as an `interface` that it does not implement.
+    Unimplemented { class: Class<'w>, interface: Class<'w> },
+    Constrained { constraint: Constraint, declaring: Class<'w> },
+}
+
+/// A field or method as a reference names it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MemberName {
+    pub class: Name,
+    pub name: Name,
+    pub descriptor: Name,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct FaultSite {
+    pub fault: u32,
+    pub place: Place,
+    pub caught: Throwables,
+    /// The instruction needs an instance of a class that is absent, so code that makes one would
+    /// have failed before it.
+    pub needs_instance: bool,
+}
+
+/// A place in a class's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub method: u32,
+    pub pc: u32,
+    pub line: Option<u16>,
+}

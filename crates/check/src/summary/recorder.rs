@@ -1,0 +1,274 @@
+//! Builds a [`Summary`] from resolved references, whatever format they came from.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use parentage_base::descriptor::FieldType;
+use parentage_base::{Name, Throwable, Throwables, name};
+use parentage_link::resolve::{Dependency, FieldAccess, Invoke, ResolvedClass};
+use parentage_link::select::select_special;
+use parentage_link::{Class as _, Hierarchy as _};
+
+use super::{Body, Fault, FaultSite, MemberName, Place, Problem, Site, Summary, Target};
+use crate::probe::is_reflective_lookup;
+use crate::world::{Class, Field, LinkError, Linker, Method, Unloadable};
+
+/// Space that one thread reuses from class to class.
+#[derive(Default)]
+pub(super) struct Scratch {
+    sites: Vec<Site>,
+    targets: Vec<Target>,
+    /// The indices of the faults of each [`Outcome`].
+    faults: Vec<u32>,
+    known_faults: HashMap<FaultKey, u32>,
+    internal_name: Vec<u8>,
+}
+
+/// What one use of one reference comes to, wherever in the class it stands.
+#[derive(Clone)]
+pub(super) struct Outcome {
+    targets: Range<u32>,
+    faults: Range<u32>,
+    role: Role,
+    needs_instance: bool,
+}
+
+/// What a call says about the method that makes it.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Plain,
+    Reflects,
+    LoadsServices,
+    Iterates,
+}
+
+/// A class has one finding for each class or member, and each error that using it throws.
+#[derive(PartialEq, Eq, Hash)]
+enum FaultKey {
+    Class(Name, Throwable),
+    Member(MemberName, Throwable),
+    Assumption(crate::world::ClassId, crate::world::ClassId),
+}
+
+pub(super) struct Recorder<'s, 'w> {
+    pub linker: &'s mut Linker<'w>,
+    pub class: Class<'w>,
+    scratch: &'s mut Scratch,
+    summary: Summary<'w>,
+    bodies: Vec<Body>,
+    body: Body,
+    role: Role,
+    needs_instance: bool,
+}
+
+impl<'s, 'w> Recorder<'s, 'w> {
+    pub(super) fn new(scratch: &'s mut Scratch, linker: &'s mut Linker<'w>, class: Class<'w>) -> Self {
+        scratch.sites.clear();
+        scratch.targets.clear();
+        scratch.faults.clear();
+        scratch.known_faults.clear();
+        let bodies = Vec::with_capacity(class.declared().methods().len());
+        let (summary, body) = Default::default();
+        Self { linker, class, scratch, summary, bodies, body, role: Role::Plain, needs_instance: false }
+    }
+
+    pub(super) fn finish(self) -> Summary<'w> {
+        let (sites, targets) = (self.scratch.sites.as_slice().into(), self.scratch.targets.as_slice().into());
+        Summary { bodies: self.bodies.into(), sites, targets, ..self.summary }
+    }
+
+    /// Gathers what `resolve` records. `needs_instance` is whether the use takes a receiver.
+    pub(super) fn outcome(&mut self, needs_instance: bool, resolve: impl FnOnce(&mut Self)) -> Outcome {
+        let ends = |scratch: &Scratch| (scratch.targets.len() as u32, scratch.faults.len() as u32);
+        let (first_target, first_fault) = ends(self.scratch);
+        (self.role, self.needs_instance) = (Role::Plain, needs_instance);
+        resolve(self);
+        self.linker.constraints.clear();
+        let (targets_end, faults_end) = ends(self.scratch);
+        Outcome { targets: first_target..targets_end, faults: first_fault..faults_end, role: self.role, needs_instance }
+    }
+
+    /// Notes an instruction of the method under way.
+    #[inline]
+    pub(super) fn site(&mut self, outcome: &Outcome, pc: u32, caught: Throwables, line: impl Fn() -> Option<u16>) {
+        self.scratch.sites.extend(outcome.targets.clone().map(|target| Site { pc, caught, target }));
+        for at in outcome.faults.clone() {
+            let fault = self.scratch.faults[at as usize];
+            let problem = &self.summary.faults[fault as usize].problem;
+            let is_absence = matches!(problem, Problem::Unresolved { error: LinkError::Unloadable { .. }, .. });
+            let place = Place { method: self.bodies.len() as u32, pc, line: line() };
+            let needs_instance = outcome.needs_instance && is_absence;
+            self.summary.fault_sites.push(FaultSite { fault, place, caught, needs_instance });
+        }
+        match outcome.role {
+            Role::Plain => {}
+            Role::Reflects => self.body.reflects = true,
+            Role::LoadsServices => self.body.loads_services = Some(caught),
+            Role::Iterates => self.body.loads_services = self.body.loads_services.map(|it| it | caught),
+        }
+    }
+
+    pub(super) fn end_method(&mut self, catches_linkage: bool) {
+        let sites_end = self.scratch.sites.len() as u32;
+        self.bodies.push(Body { sites_end, catches_linkage, ..std::mem::take(&mut self.body) });
+    }
+
+    /// The JDK's own code is taken to work, so uses of it lead nowhere.
+    #[inline]
+    pub(super) fn add_if_user(&mut self, class: Class<'w>, target: Target) {
+        if !class.is_platform() {
+            self.add(target);
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, target: Target) {
+        self.scratch.targets.push(target);
+    }
+
+    pub(super) fn use_field(&mut self, field: Field<'w>, access: FieldAccess) {
+        if field.class.is_platform() {
+            return;
+        }
+        if field.class != self.class && access.is_static() {
+            self.add(Target::Initialize(field.class.id()));
+        }
+        if !access.is_write() && could_be_flag(access, field.signature().descriptor) {
+            self.add(Target::Flag(field.into()));
+        }
+    }
+
+    pub(super) fn call(&mut self, invoke: Invoke, owner: ResolvedClass<Class<'w>>, resolved: Method<'w>) {
+        let ResolvedClass::Class(owner) = owner else { return };
+        let (is_platform, flags) = (resolved.class.is_platform(), resolved.flags());
+        if is_platform {
+            self.role = role_of(resolved);
+        }
+        let callee = match invoke {
+            Invoke::Static => resolved,
+            Invoke::Special => match select_special(self.class, owner, resolved) {
+                Ok(selected) => selected,
+                Err(error) => return self.add_fault(Problem::Unselected { resolved, error }, None),
+            },
+            _ if flags.is_private() || flags.is_final() => resolved,
+            // A concrete method of a JDK class can always be selected, and what overrides it
+            // counts as called once its class has an instance.
+            _ if is_platform && !resolved.class.is_interface() && !flags.is_abstract() => return,
+            _ => return self.add(Target::Dispatch { owner: owner.id(), resolved: resolved.into() }),
+        };
+        self.add_if_user(callee.class, Target::Call(callee.into()));
+    }
+
+    /// A method handle counts as called where it is made, and a call site as making its `result`.
+    pub(super) fn depend_on(&mut self, dependency: Dependency<Class<'w>>, result: Option<&[u8]>) {
+        match dependency {
+            Dependency::Class(class) if class.is_interface() && result == Some(class.name()) => {
+                self.add_if_user(class, Target::Instantiate(class.id()));
+            }
+            Dependency::Class(class) => self.add_if_user(class, Target::Load(class.id())),
+            Dependency::Field(field) if field.flags().is_static() => {
+                self.add_if_user(field.class, Target::Initialize(field.class.id()));
+            }
+            Dependency::Field(_) => {}
+            Dependency::Method { invoke, owner, method } => {
+                if method.signature().name == name::INIT {
+                    self.add_if_user(method.class, Target::Instantiate(method.class.id()));
+                }
+                if !method.class.is_platform() {
+                    self.keep_constraints(method.class, || None);
+                }
+                self.call(invoke, owner, method);
+            }
+        }
+    }
+
+    pub(super) fn string(&mut self, text: &[u8]) {
+        if text.iter().any(|byte| matches!(byte, b' ' | b'/')) {
+            return;
+        }
+        let internal = &mut self.scratch.internal_name;
+        internal.clear();
+        internal.extend(text.iter().map(|&byte| if byte == b'.' { b'/' } else { byte }));
+        let catalog = self.linker.world.catalog;
+        let named = catalog.find(self.class.loader(), internal);
+        let named = named.filter(|&id| id != self.class.id() && !catalog.entry(id).is_platform());
+        self.scratch.targets.extend(named.map(Target::Name));
+    }
+
+    /// Keeps the constraints that resolving a member of `declaring` imposed.
+    #[inline]
+    pub(super) fn keep_constraints(&mut self, declaring: Class<'w>, member: impl Fn() -> Option<MemberName>) {
+        while let Some(constraint) = self.linker.constraints.pop() {
+            self.add_fault(Problem::Constrained { constraint, declaring }, member());
+        }
+    }
+
+    /// Records a reference that does not resolve. `wrap` gives what the instruction throws for it.
+    #[cold]
+    pub(super) fn fail(&mut self, error: LinkError<'w>, member: Option<MemberName>, wrap: impl Fn(Throwable) -> Throwable) {
+        let cause = self.linker.world.link_error_throws(&error);
+        let key = match (&error, member) {
+            (&LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. }, _) => {
+                let load = if self.needs_instance { Target::LoadForInstance } else { Target::Load };
+                return self.add(load(culprit));
+            }
+            (LinkError::Unloadable { name, .. }, _) => FaultKey::Class(name.clone(), cause),
+            (LinkError::InaccessibleClass { class, .. } | LinkError::NotInstantiable(class), _) => {
+                FaultKey::Class(class.name().into(), cause)
+            }
+            (_, Some(member)) => FaultKey::Member(member, cause),
+            (_, None) => FaultKey::Class(self.class.name().into(), cause),
+        };
+        let member = if let FaultKey::Member(member, _) = &key { Some(member.clone()) } else { None };
+        let fault = self.intern(key, Fault { problem: Problem::Unresolved { error, throws: wrap(cause) }, member });
+        self.scratch.faults.push(fault);
+    }
+
+    /// The verifier takes any class for any interface. The fault, if this one was not.
+    pub(super) fn test_assumption(&mut self, class: &[u8], interface: &[u8]) -> Option<u32> {
+        let mut find = |name| self.linker.find_class(self.class.loader(), name).ok();
+        let (class, interface) = (find(class)?, find(interface)?);
+        let fault = Fault { problem: Problem::Unimplemented { class, interface }, member: None };
+        (!class.is_subtype_of(interface)).then(|| self.intern(FaultKey::Assumption(class.id(), interface.id()), fault))
+    }
+
+    pub(super) fn add_fault_site(&mut self, fault: u32, place: Place, caught: Throwables) {
+        self.summary.fault_sites.push(FaultSite { fault, place, caught, needs_instance: false });
+    }
+
+    pub(super) fn annotations<'a>(&mut self, types: impl Iterator<Item = &'a [u8]>) {
+        let (catalog, loader) = (self.linker.world.catalog, self.class.loader());
+        let mut absent: Vec<_> = types.filter(|name| catalog.find(loader, name).is_none()).collect();
+        absent.sort_unstable();
+        absent.dedup();
+        let key = |name: &[u8]| FaultKey::Class(name.into(), Throwable::NoClassDefFound);
+        absent.retain(|name| !self.scratch.known_faults.contains_key(&key(name)));
+        self.summary.absent_annotations = absent.into_iter().map(Name::from).collect();
+    }
+
+    fn add_fault(&mut self, problem: Problem<'w>, member: Option<MemberName>) {
+        self.scratch.faults.push(self.summary.faults.len() as u32);
+        self.summary.faults.push(Fault { problem, member });
+    }
+
+    fn intern(&mut self, key: FaultKey, fault: Fault<'w>) -> u32 {
+        *self.scratch.known_faults.entry(key).or_insert_with(|| {
+            self.summary.faults.push(fault);
+            self.summary.faults.len() as u32 - 1
+        })
+    }
+}
+
+fn role_of(method: Method<'_>) -> Role {
+    match (method.class.name(), method.signature().name) {
+        (b"java/util/ServiceLoader", b"load" | b"loadInstalled") => Role::LoadsServices,
+        (b"java/util/Iterator", b"next" | b"hasNext") => Role::Iterates,
+        (class, name) if is_reflective_lookup(class, name) => Role::Reflects,
+        _ => Role::Plain,
+    }
+}
+
+/// A probe's answer is kept as a boolean, or as what it found or made, or null.
+fn could_be_flag(access: FieldAccess, descriptor: &[u8]) -> bool {
+    matches!(descriptor, b"Z" | b"Ljava/lang/Class;") || access.is_static() && FieldType(descriptor).tag() == b'L'
+}

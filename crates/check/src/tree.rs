@@ -1,0 +1,54 @@
+//! The loaders and what each one holds.
+
+use hashbrown::HashMap;
+use parentage_program::{Delegation, EntryOrigin, LoaderId, PathEntry, Program};
+use parentage_source::SourceKind;
+
+use crate::report::{SCHEMA, Tree, TreeEntry, TreeLoader};
+use crate::world::Catalog;
+use crate::{Error, wording};
+
+pub fn tree(program: &Program) -> Result<Tree, Error> {
+    let catalog = Catalog::new(program)?;
+    let mut defined: HashMap<_, usize> = HashMap::new();
+    for id in catalog.ids().filter(|&id| catalog.is_defined(id)) {
+        *defined.entry((catalog.entry(id).loader, catalog.entry(id).source)).or_default() += 1;
+    }
+    let loaders = (0..).map(LoaderId).zip(&program.loaders).map(|(loader, spec)| {
+        let is_there = |it: &&PathEntry| program.source(it.source).module_name().is_none() || catalog.modules.is_resolved(it.source);
+        let describe = |it: &PathEntry| entry(program, it, defined.get(&(loader, it.source)).copied().unwrap_or(0));
+        let path: Vec<_> = spec.path.iter().filter(is_there).map(describe).collect();
+        TreeLoader {
+            name: spec.name.clone(),
+            parent: spec.parent.map(|parent| program.loader(parent).name.clone()),
+            delegation: match spec.delegation {
+                Delegation::ParentFirst => "parent-first",
+                Delegation::ChildFirst => "child-first",
+            },
+            classes: path.iter().map(|it| it.classes).sum(),
+            path,
+        }
+    });
+    Ok(Tree { schema: SCHEMA, target: wording::platform(program), loaders: loaders.collect(), notices: wording::notices(&catalog) })
+}
+
+fn entry(program: &Program, entry: &PathEntry, classes: usize) -> TreeEntry {
+    let (source, jdk) = (program.source(entry.source), entry.origin == EntryOrigin::Jdk);
+    let artifacts = source.classes().take(if jdk { 0 } else { usize::MAX }).filter_map(|(_, class)| source.artifact_of(class));
+    TreeEntry {
+        source: wording::source_path(program, entry.source),
+        kind: match source.kind() {
+            SourceKind::Folder => "folder",
+            SourceKind::Jar => "jar",
+            SourceKind::Module => "module",
+        },
+        jdk,
+        classes,
+        hidden: source.classes().count() - classes,
+        version: artifacts.into_iter().find(|it| !it.embedded).and_then(|it| it.version),
+        named_by: match entry.origin {
+            EntryOrigin::Manifest { of } => Some(wording::source_path(program, of)),
+            _ => None,
+        },
+    }
+}

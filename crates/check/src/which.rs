@@ -1,0 +1,193 @@
+//! Who is asked for a name, which copy wins, and which are hidden.
+
+use parentage_base::{Name, name};
+use parentage_program::{LoaderId, Program};
+use parentage_source::Reader;
+
+use crate::report::{CopyStatus, FoundCopy, FoundMember, NameKind, SCHEMA, Step, Which};
+use crate::world::{Catalog, ClassId, Defect, LinkError, Linker, Unloadable, World, same_bytes};
+use crate::{Error, wording};
+
+/// How many classes of the same simple name are suggested.
+const SIMILAR: usize = 10;
+
+/// Looks for a class (`a.B`), a member (`a.B.m`, `a.B#m`) or a resource (`a/b.txt`), as the
+/// loader named `from` would, or else the application's.
+pub fn which(program: &Program, query: &str, from: Option<&str>) -> Result<Which, Error> {
+    let from = from.map_or(Ok(program.application), |name| loader_named(program, name))?;
+    let catalog = Catalog::new(program)?;
+    let mut answer = Which {
+        schema: SCHEMA,
+        target: wording::platform(program),
+        kind: NameKind::Resource,
+        name: query.trim().trim_start_matches('/').to_owned(),
+        member: None,
+        from: program.loader(from).name.clone(),
+        found: false,
+        steps: Vec::new(),
+        copies: Vec::new(),
+        similar: Vec::new(),
+        notices: wording::notices(&catalog),
+    };
+    let class = parse_class(&catalog, &answer.name);
+    if class.is_none() {
+        answer.copies = resource_copies(&catalog, from, &answer.name);
+    }
+    let looks_like_class = answer.copies.is_empty() && !answer.name.contains('/');
+    if let Some((class, member)) = class.or_else(|| looks_like_class.then(|| split_member(&answer.name))) {
+        answer.kind = if member.is_some() { NameKind::Member } else { NameKind::Class };
+        answer.copies = class_copies(&catalog, from, &class, member.as_deref())?;
+        answer.similar = if answer.copies.is_empty() { similar(&catalog, &class) } else { Vec::new() };
+        answer.steps = module_step(&catalog, from, &class).into_iter().collect();
+        (answer.name, answer.member) = (name::dotted(&class), member);
+    }
+    let winner = answer.copies.first().filter(|it| it.copy.status == CopyStatus::Loaded);
+    answer.found = winner.is_some_and(|it| it.throws.is_none() && it.copy.has_member != Some(false));
+    if answer.steps.is_empty() {
+        for &loader in catalog.search_order(from) {
+            let loader = program.loader(loader).name.clone();
+            let found = winner.is_some_and(|it| it.copy.loader == loader);
+            answer.steps.push(Step { loader, found });
+            if found {
+                break;
+            }
+        }
+    }
+    Ok(answer)
+}
+
+fn loader_named(program: &Program, name: &str) -> Result<LoaderId, Error> {
+    let index = program.loaders.iter().position(|it| it.name == name);
+    index.map(|it| LoaderId(it as u32)).ok_or_else(|| Error::NoSuchLoader {
+        name: name.to_owned(),
+        known: program.loaders.iter().map(|it| it.name.clone()).collect(),
+    })
+}
+
+/// `a.B#m` and `a.B::m` surely name a member. Parameters after it are ignored.
+fn split_member(query: &str) -> (Name, Option<String>) {
+    let query = query.split('(').next().unwrap_or(query);
+    match query.split_once('#').or_else(|| query.split_once("::")) {
+        Some((class, member)) => (Name::from_dotted(class), Some(member.to_owned())),
+        None => (Name::from_dotted(query), None),
+    }
+}
+
+/// The class, and perhaps its member, if the query names one that has a copy somewhere.
+fn parse_class(catalog: &Catalog<'_>, query: &str) -> Option<(Name, Option<String>)> {
+    let (class, member) = split_member(query.strip_suffix(".class").unwrap_or(query));
+    if let Some(class) = existing(catalog, &class) {
+        return Some((class, member));
+    }
+    let last = name::text(name::simple_name(&class)).into_owned();
+    let could_be_member = member.is_none() && !query.contains('/');
+    Some((existing(catalog, name::package_of(&class)).filter(|_| could_be_member)?, Some(last)))
+}
+
+/// Source code writes a nested class with a dot, where its name has a `$`.
+fn existing(catalog: &Catalog<'_>, class: &[u8]) -> Option<Name> {
+    let mut class = class.to_vec();
+    while catalog.copies(&class).next().is_none() {
+        *class.iter_mut().rfind(|byte| **byte == b'/')? = b'$';
+    }
+    Some(class.as_slice().into())
+}
+
+fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
+    let names = catalog.ids().map(|id| catalog.entry(id).name);
+    let is_similar = |it: &&[u8]| name::simple_name(it).eq_ignore_ascii_case(name::simple_name(class));
+    let mut similar: Vec<_> = names.filter(is_similar).map(name::dotted).collect();
+    similar.sort();
+    similar.dedup();
+    similar.truncate(SIMILAR);
+    similar
+}
+
+/// A built-in loader does not search for a class in a module's package: it asks that module's loader.
+fn module_step(catalog: &Catalog<'_>, from: LoaderId, class: &[u8]) -> Option<Step> {
+    let module = catalog.modules.owner_of(name::package_of(class))?;
+    let winner = catalog.find(from, class).map(|id| catalog.entry(id));
+    let loader = catalog.program.loaders.iter().find(|it| it.path.iter().any(|it| it.source == module))?;
+    let is_asked = winner.is_some_and(|it| it.source == module) || winner.is_none() && catalog.is_built_in(from);
+    is_asked.then(|| Step { loader: loader.name.clone(), found: winner.is_some() })
+}
+
+fn class_copies(catalog: &Catalog<'_>, from: LoaderId, class: &[u8], member: Option<&str>) -> Result<Vec<FoundCopy>, Error> {
+    let world = World::new(catalog);
+    let mut linker = Linker::new(&world);
+    let winner = catalog.find(from, class);
+    let mut ids: Vec<_> = catalog.copies(class).collect();
+    ids.sort_by_key(|&id| catalog.rank(from, id).unwrap_or(usize::MAX));
+    let describe = |id: ClassId| {
+        let entry = catalog.entry(id);
+        let (status, mut remark) = match catalog.rank(from, id) {
+            _ if Some(id) == winner => (CopyStatus::Loaded, None),
+            Some(_) => (CopyStatus::Hidden, None),
+            None => (CopyStatus::Unseen, Some(wording::why_unseen(catalog, from, id))),
+        };
+        let culprit = (status == CopyStatus::Loaded).then(|| linker.load(id).err()).flatten();
+        remark = remark.or_else(|| culprit.map(|culprit| why_broken(&world, culprit)));
+        let members = member.map(|member| linker.find_members(id, &name::encode(member)));
+        let mut copy = wording::class_copy(catalog, id, status);
+        copy.has_member = members.as_ref().map(|it| !it.is_empty());
+        let members = members.into_iter().flatten().map(|(class, member)| FoundMember {
+            class: name::dotted(class),
+            descriptor: name::text(member.signature.descriptor).into_owned(),
+            declaration: wording::declaration(class, member),
+        });
+        FoundCopy {
+            copy,
+            entry: name::text(world.source(id).stored_name(entry.entry)).into_owned(),
+            identical: winner.filter(|&it| it != id).map(|winner| world.has_same_bytes(winner, id, &mut linker.reader)),
+            throws: culprit.map(|culprit| world.throws(Unloadable::Broken(culprit)).name()),
+            remark,
+            members: members.collect(),
+        }
+    };
+    let copies = ids.into_iter().map(describe).collect();
+    world.ensure_within_limits()?;
+    Ok(copies)
+}
+
+fn why_broken(world: &World<'_>, culprit: ClassId) -> String {
+    let class = name::dotted(world.entry(culprit).name);
+    match world.defect(culprit) {
+        Some(Defect::Parse(defect)) => wording::parse_defect(world, culprit, defect),
+        Some(Defect::Circular(cycle)) => wording::cycle(world, cycle),
+        Some(Defect::Link(LinkError::Unloadable { name, .. })) => {
+            format!("{}, a supertype of {class}, is not found", name::dotted(name))
+        }
+        _ => format!("{class} does not fit its supertypes; `check` says how"),
+    }
+}
+
+fn resource_copies(catalog: &Catalog<'_>, from: LoaderId, resource: &str) -> Vec<FoundCopy> {
+    let (program, resource) = (catalog.program, name::encode(resource));
+    let order = catalog.search_order(from);
+    let others = (0..program.loaders.len() as u32).map(LoaderId).filter(|it| !order.contains(it));
+    let (mut reader, mut winner, mut copies) = (Reader::default(), None, Vec::new());
+    for loader in order.iter().copied().chain(others) {
+        for id in program.loader(loader).path.iter().map(|it| it.source) {
+            let source = program.source(id);
+            let Some(entry) = source.find(&resource) else { continue };
+            let is_sealed_in_module = source.module_name().is_some()
+                && (!catalog.modules.is_resolved(id) || catalog.modules.owner_of(name::package_of(&resource)) == Some(id));
+            let status = match winner {
+                _ if is_sealed_in_module || !order.contains(&loader) => CopyStatus::Unseen,
+                None => CopyStatus::Loaded,
+                Some(_) => CopyStatus::Hidden,
+            };
+            copies.push(FoundCopy {
+                copy: wording::copy(program, loader, id, &resource, status),
+                entry: name::text(source.stored_name(entry)).into_owned(),
+                identical: winner.map(|winner| same_bytes(winner, (source, entry), &mut reader)),
+                throws: None,
+                remark: None,
+                members: Vec::new(),
+            });
+            winner = winner.or((status == CopyStatus::Loaded).then_some((source, entry)));
+        }
+    }
+    copies.sort_by_key(|it| it.copy.status);
+    copies
+}

@@ -1,0 +1,140 @@
+//! How `check` names classes, members and sources to its users.
+
+use parentage_base::descriptor::{FieldType, MethodDescriptor};
+use parentage_base::{Member, Signature, name};
+use parentage_program::{LoaderId, Program, SourceId};
+
+use crate::report::{ClassCopy, CopyStatus, Platform};
+use crate::world::{Catalog, ClassId, Method, Obstacle, ParseDefect, World};
+
+pub(crate) fn platform(program: &Program) -> Platform {
+    Platform { platform: "jdk", version: program.jdk.release.0, found_by: program.jdk.found_by.to_string() }
+}
+
+pub(crate) fn notices(catalog: &Catalog<'_>) -> Vec<String> {
+    catalog.program.notices.iter().chain(&catalog.modules.notices).cloned().collect()
+}
+
+/// A source as the user named it, or a module's name.
+pub(crate) fn source_path(program: &Program, id: SourceId) -> String {
+    let source = program.source(id);
+    source.module_name().map_or_else(|| source.path().to_string_lossy().into_owned(), str::to_owned)
+}
+
+/// A source by the last part of its path, unless another source shares that.
+pub(crate) fn source_name(program: &Program, id: SourceId) -> String {
+    let source = program.source(id);
+    let file_name = source.path().file_name().filter(|_| source.module_name().is_none());
+    let is_unique = |name: &&std::ffi::OsStr| program.sources.iter().filter(|it| it.path().file_name() == Some(name)).count() == 1;
+    file_name.filter(is_unique).map_or_else(|| source_path(program, id), |name| name.to_string_lossy().into_owned())
+}
+
+/// The library that a copy of a class comes from: `guava 18.0 inside closure-compiler.jar`.
+pub(crate) fn library(catalog: &Catalog<'_>, id: ClassId) -> String {
+    let (program, entry) = (catalog.program, catalog.entry(id));
+    if entry.is_platform() {
+        return format!("JDK {}", program.jdk.release);
+    }
+    let file = source_name(program, entry.source);
+    match program.source(entry.source).artifact_of(entry.name) {
+        Some(artifact) if artifact.embedded => format!("{artifact} inside {file}"),
+        Some(parentage_source::Artifact { version: Some(version), .. }) if !file.contains(&version) => {
+            format!("{file} ({version})")
+        }
+        _ => file,
+    }
+}
+
+pub(crate) fn copy(program: &Program, loader: LoaderId, source: SourceId, name: &[u8], status: CopyStatus) -> ClassCopy {
+    let artifact = program.source(source).artifact_of(name);
+    let (library, version) = artifact.map_or((None, None), |it| (Some(it.name), it.version));
+    let (loader, source) = (program.loader(loader).name.clone(), source_path(program, source));
+    ClassCopy { status, loader, source, library, version, has_member: None }
+}
+
+pub(crate) fn class_copy(catalog: &Catalog<'_>, id: ClassId, status: CopyStatus) -> ClassCopy {
+    let entry = catalog.entry(id);
+    copy(catalog.program, entry.loader, entry.source, entry.name, status)
+}
+
+/// Why a loader's search never comes to a copy.
+pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> String {
+    let (program, entry) = (catalog.program, catalog.entry(id));
+    let source = source_name(program, entry.source);
+    match entry.obstacle {
+        Some(Obstacle::UnresolvedModule) => format!("the module {source} is not resolved without --add-modules"),
+        Some(Obstacle::PackageOfModule(module)) => {
+            format!("the JDK's module {} hides the packages that it shares with {source}", source_name(program, module))
+        }
+        None => {
+            let (from, owner) = (&program.loader(from).name, &program.loader(entry.loader).name);
+            format!("the loader {from} cannot see {source}, which belongs to the loader {owner}")
+        }
+    }
+}
+
+pub(crate) fn is_method(signature: Signature<'_>) -> bool {
+    signature.descriptor.starts_with(b"(")
+}
+
+/// `Money of(long)`, `int size`, or a constructor's `Money(long)`.
+pub(crate) fn signature(class: &[u8], signature: Signature<'_>) -> String {
+    let name = name::text(signature.name);
+    if !is_method(signature) {
+        return format!("{} {name}", FieldType(signature.descriptor).simple());
+    }
+    let descriptor = MethodDescriptor(signature.descriptor);
+    let parameters = descriptor.parameters().map(FieldType::simple).collect::<Vec<_>>().join(", ");
+    match signature.name {
+        name::INIT => format!("{}({parameters})", name::text(name::simple_name(class))),
+        _ => format!("{} {name}({parameters})", descriptor.result().simple()),
+    }
+}
+
+/// `lib.Money.of(long)` or `lib.Money.cents`.
+pub(crate) fn qualified(class: &[u8], signature: Signature<'_>) -> String {
+    let (class, name) = (name::dotted(class), name::text(signature.name));
+    if !is_method(signature) {
+        return format!("{class}.{name}");
+    }
+    let parameters = MethodDescriptor(signature.descriptor).parameters().map(FieldType::simple);
+    format!("{class}.{name}({})", parameters.collect::<Vec<_>>().join(", "))
+}
+
+pub(crate) fn method(method: Method<'_>) -> String {
+    qualified(method.class.declared().name(), method.signature())
+}
+
+/// `public static Money of(long)`.
+pub(crate) fn declaration(class: &[u8], member: Member<'_>) -> String {
+    let flags = member.flags;
+    let modifiers = [
+        (!flags.is_package_private(), flags.visibility()),
+        (flags.is_abstract(), "abstract"),
+        (flags.is_static(), "static"),
+        (flags.is_final(), "final"),
+    ];
+    let modifiers = modifiers.into_iter().filter(|&(applies, _)| applies).map(|(_, word)| word.to_owned());
+    modifiers.chain([signature(class, member.signature)]).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn parse_defect(world: &World<'_>, id: ClassId, defect: &ParseDefect) -> String {
+    let name = world.entry(id).name;
+    match defect {
+        ParseDefect::Unreadable(error) => error.to_string(),
+        ParseDefect::MalformedManifest => {
+            let fault = world.source(id).manifest_fault().map(ToString::to_string);
+            format!("the package cannot be defined: {}", fault.unwrap_or_default())
+        }
+        ParseDefect::Signature(fault) => fault.to_string(),
+        ParseDefect::ProhibitedPackage => {
+            format!("only the JDK may define the package {}", name::dotted(name::package_of(name)))
+        }
+        ParseDefect::Format(error) => error.message(name),
+    }
+}
+
+pub(crate) fn cycle(world: &World<'_>, cycle: &[ClassId]) -> String {
+    let names = cycle.iter().chain(cycle.first()).map(|&id| name::dotted(world.entry(id).name));
+    names.collect::<Vec<_>>().join(" extends ")
+}

@@ -1,0 +1,198 @@
+//! Every copy of every class on the loaders' paths, and which one each loader gets.
+//! Only the directories of the sources are read for this.
+
+use std::hash::BuildHasher;
+
+use hashbrown::hash_table::Entry as Slot;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use parentage_base::name;
+use parentage_link::load::is_prohibited;
+use parentage_program::{Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Program, SourceId};
+use parentage_source::EntryId;
+
+use super::modules::Modules;
+use crate::Error;
+
+/// One copy of a class. Ids follow the order of the loaders, their paths and their entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ClassId(u32);
+
+impl ClassId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry<'p> {
+    pub name: &'p [u8],
+    /// The loader that would define this copy.
+    pub loader: LoaderId,
+    pub source: SourceId,
+    pub entry: EntryId,
+    pub origin: EntryOrigin,
+    pub obstacle: Option<Obstacle>,
+    /// The loader whose turn it is when this copy is found. The platform loader also answers
+    /// for the JDK's modules that the application's loader defines.
+    answered_by: LoaderId,
+    next_copy: Option<ClassId>,
+}
+
+impl Entry<'_> {
+    pub(crate) fn is_platform(&self) -> bool {
+        self.origin == EntryOrigin::Jdk
+    }
+}
+
+/// Why no loader ever looks at a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    /// It is in a module of the JDK that nothing requires.
+    UnresolvedModule,
+    /// Its package belongs to this module, and the built-in loaders look only there.
+    PackageOfModule(SourceId),
+}
+
+pub(crate) struct Catalog<'p> {
+    pub program: &'p Program,
+    pub modules: Modules<'p>,
+    entries: Vec<Entry<'p>>,
+    first_copies: HashTable<ClassId>,
+    hasher: DefaultHashBuilder,
+    /// For each loader, the loaders whose own paths are searched, in order.
+    search_orders: Vec<Vec<LoaderId>>,
+}
+
+impl<'p> Catalog<'p> {
+    pub(crate) fn new(program: &'p Program) -> Result<Self, Error> {
+        let modules = Modules::resolve(program)?;
+        let mut entries = list_entries(program, &modules);
+        let hasher = DefaultHashBuilder::default();
+        let mut first_copies = HashTable::with_capacity(entries.len());
+        for index in (0..entries.len()).rev() {
+            let (id, name) = (ClassId(index as u32), entries[index].name);
+            let same = |other: &ClassId| entries[other.index()].name == name;
+            let hash = |other: &ClassId| hasher.hash_one(entries[other.index()].name);
+            match first_copies.entry(hasher.hash_one(name), same, hash) {
+                Slot::Occupied(mut first) => {
+                    entries[index].next_copy = Some(std::mem::replace(first.get_mut(), id));
+                }
+                Slot::Vacant(vacant) => drop(vacant.insert(id)),
+            }
+        }
+        let search_orders = search_orders(program);
+        Ok(Self { program, modules, entries, first_copies, hasher, search_orders })
+    }
+
+    pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
+        (0..self.entries.len() as u32).map(ClassId)
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, id: ClassId) -> &Entry<'p> {
+        &self.entries[id.index()]
+    }
+
+    /// Every copy of a name, whoever can see it.
+    #[inline]
+    pub(crate) fn copies(&self, name: &[u8]) -> impl Iterator<Item = ClassId> + use<'_, 'p> {
+        let same = |&id: &ClassId| self.entry(id).name == name;
+        let first = self.first_copies.find(self.hasher.hash_one(name), same).copied();
+        std::iter::successors(first, |&id| self.entry(id).next_copy)
+    }
+
+    /// The copy that a loader gets when it is asked for a name.
+    #[inline]
+    pub(crate) fn find(&self, loader: LoaderId, name: &[u8]) -> Option<ClassId> {
+        self.copies(name).filter_map(|id| Some((self.rank(loader, id)?, id))).min().map(|(_, id)| id)
+    }
+
+    /// Whether its own loader defines this copy, rather than another of the same name.
+    pub(crate) fn is_defined(&self, id: ClassId) -> bool {
+        let entry = self.entry(id);
+        self.find(entry.loader, entry.name) == Some(id)
+    }
+
+    /// Whether two loaders each define a class of this name.
+    pub(crate) fn has_twins(&self, name: &[u8]) -> bool {
+        self.copies(name).nth(1).is_some() && self.copies(name).filter(|&id| self.is_defined(id)).count() > 1
+    }
+
+    /// The names that two loaders each define, some of them more than once.
+    pub(crate) fn twins(&self) -> impl Iterator<Item = &'p [u8]> {
+        let copied = self.entries.iter().filter(|entry| entry.next_copy.is_some());
+        copied.map(|entry| entry.name).filter(|name| self.has_twins(name))
+    }
+
+    pub(crate) fn search_order(&self, loader: LoaderId) -> &[LoaderId] {
+        &self.search_orders[loader.0 as usize]
+    }
+
+    /// How early a loader's search reaches a copy, if it ever does. No request goes to a child.
+    #[inline]
+    pub(crate) fn rank(&self, loader: LoaderId, id: ClassId) -> Option<usize> {
+        let entry = self.entry(id);
+        let order = self.search_order(loader);
+        let turn = order.iter().position(|&asked| asked == entry.answered_by)?;
+        match entry.obstacle {
+            Some(_) => None,
+            // Even a child-first loader must leave `java.*` to the JDK.
+            None if entry.origin != EntryOrigin::Jdk && self.is_prohibited(id) => Some(order.len() + turn),
+            None => Some(turn),
+        }
+    }
+
+    /// Whether the copy's loader is forbidden to define it.
+    pub(crate) fn is_prohibited(&self, id: ClassId) -> bool {
+        let entry = self.entry(id);
+        is_prohibited(entry.name)
+            && !matches!(self.loader_kind(entry.loader), LoaderKind::Bootstrap | LoaderKind::Platform)
+    }
+
+    pub(crate) fn is_built_in(&self, loader: LoaderId) -> bool {
+        is_built_in(self.program.loader(loader))
+    }
+
+    pub(crate) fn loader_kind(&self, loader: LoaderId) -> LoaderKind {
+        self.program.loader(loader).kind
+    }
+}
+
+/// Whether a loader is the JDK's own code, which knows the module of each package.
+fn is_built_in(loader: &LoaderSpec) -> bool {
+    loader.kind != LoaderKind::Custom && loader.delegation == Delegation::ParentFirst
+}
+
+fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p>> {
+    let mut entries = Vec::new();
+    for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
+        let is_built_in = is_built_in(spec);
+        for &parentage_program::PathEntry { source, origin } in &spec.path {
+            let is_module = program.source(source).module_name().is_some();
+            let unresolved = (is_module && !modules.is_resolved(source)).then_some(Obstacle::UnresolvedModule);
+            let answered_by = match spec.parent {
+                Some(platform) if is_module && spec.kind == LoaderKind::Application => platform,
+                _ => loader,
+            };
+            entries.extend(program.source(source).classes().map(|(entry, name)| {
+                let owner = (is_built_in && !is_module).then(|| modules.owner_of(name::package_of(name)));
+                let obstacle = unresolved.or(owner.flatten().map(Obstacle::PackageOfModule));
+                Entry { name, loader, source, entry, origin, obstacle, answered_by, next_copy: None }
+            }));
+        }
+    }
+    entries
+}
+
+fn search_orders(program: &Program) -> Vec<Vec<LoaderId>> {
+    let mut orders: Vec<Vec<LoaderId>> = Vec::new();
+    for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
+        let mut order = spec.parent.map(|parent| orders[parent.0 as usize].clone()).unwrap_or_default();
+        match spec.delegation {
+            Delegation::ParentFirst => order.push(loader),
+            Delegation::ChildFirst => order.insert(0, loader),
+        }
+        orders.push(order);
+    }
+    orders
+}

@@ -1,0 +1,126 @@
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use parentage_base::{AccessFlags, Declaration, Member, name};
+use parentage_link::load::Supertypes;
+use parentage_program::{LoaderId, SourceId};
+
+use super::{ClassId, Unloadable};
+
+pub(crate) type Method<'w> = parentage_link::Method<Class<'w>>;
+pub(crate) type Field<'w> = parentage_link::Field<Class<'w>>;
+pub(crate) type LinkError<'w> = parentage_link::LinkError<Class<'w>, Unloadable>;
+
+pub(crate) struct Loaded<'w> {
+    pub id: ClassId,
+    pub loader: LoaderId,
+    pub source: SourceId,
+    pub flags: AccessFlags,
+    /// Whether it ships with the JDK.
+    pub is_platform: bool,
+    /// Whether its module hides it from the class path.
+    pub is_concealed: bool,
+    pub depth: u16,
+    pub declaration: &'w Declaration,
+    pub supertypes: Supertypes<Class<'w>>,
+}
+
+/// A class that has loaded.
+#[derive(Clone, Copy)]
+pub(crate) struct Class<'w>(pub(super) &'w Loaded<'w>);
+
+impl<'w> Class<'w> {
+    pub(crate) fn id(self) -> ClassId {
+        self.0.id
+    }
+
+    pub(crate) fn source(self) -> SourceId {
+        self.0.source
+    }
+
+    pub(crate) fn is_platform(self) -> bool {
+        self.0.is_platform
+    }
+
+    /// The declaration, for as long as the world lives.
+    pub(crate) fn declared(self) -> &'w Declaration {
+        self.0.declaration
+    }
+
+    pub(crate) fn method(self, index: u32) -> Member<'w> {
+        self.0.declaration.method(index)
+    }
+
+    pub(crate) fn is_concrete(self) -> bool {
+        !self.0.flags.is_interface() && !self.0.flags.is_abstract()
+    }
+}
+
+impl parentage_link::Class for Class<'_> {
+    type Loader = LoaderId;
+
+    #[inline]
+    fn declaration(&self) -> &Declaration {
+        self.0.declaration
+    }
+
+    fn loader(self) -> LoaderId {
+        self.0.loader
+    }
+
+    fn superclass(self) -> Option<Self> {
+        self.0.supertypes.superclass
+    }
+
+    fn interfaces(self) -> impl Iterator<Item = Self> {
+        self.0.supertypes.interfaces.iter().copied()
+    }
+
+    fn all_interfaces(self) -> impl Iterator<Item = Self> {
+        self.0.supertypes.all_interfaces.iter().copied()
+    }
+
+    fn flags(self) -> AccessFlags {
+        self.0.flags
+    }
+}
+
+impl PartialEq for Class<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Class<'_> {}
+
+impl Hash for Class<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.id.hash(state);
+    }
+}
+
+/// The name as users write it.
+impl fmt::Display for Class<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        name::dotted(self.0.declaration.name()).fmt(f)
+    }
+}
+
+/// A method or a field, in half the space of its handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct MemberId {
+    pub class: ClassId,
+    pub index: u32,
+}
+
+impl From<Method<'_>> for MemberId {
+    fn from(method: Method<'_>) -> Self {
+        Self { class: method.class.id(), index: method.index }
+    }
+}
+
+impl From<Field<'_>> for MemberId {
+    fn from(field: Field<'_>) -> Self {
+        Self { class: field.class.id(), index: field.index }
+    }
+}

@@ -1,0 +1,189 @@
+//! One thread's view of the world, as the linker's [`Hierarchy`].
+
+use parentage_base::limits::MAX_HIERARCHY_DEPTH;
+use parentage_base::{Name, name};
+use parentage_link::load::{derive, find_superinterfaces};
+use parentage_link::{Class as _, Hierarchy, ModuleDenial, Profile};
+use parentage_program::{LoaderId, LoaderKind};
+use parentage_source::Reader;
+
+use super::class::Loaded;
+use super::{Class, ClassId, LinkError, ParseDefect, World};
+
+/// Why a loader gives no class for a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unloadable {
+    Absent,
+    /// The class is there. This is the one whose defect stops it: itself, or a supertype.
+    Broken(ClassId),
+}
+
+/// A class's own reason for not loading.
+pub(crate) enum Defect<'w> {
+    Parse(&'w ParseDefect),
+    /// The classes of the cycle, each a subtype of the next, starting with this one.
+    Circular(Vec<ClassId>),
+    Link(LinkError<'w>),
+}
+
+pub(super) enum Blame<'w> {
+    Own(Box<Defect<'w>>),
+    Other(ClassId),
+}
+
+impl<'w> From<LinkError<'w>> for Blame<'w> {
+    fn from(error: LinkError<'w>) -> Self {
+        match error {
+            LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. } => Self::Other(culprit),
+            error => Self::Own(Box::new(Defect::Link(error))),
+        }
+    }
+}
+
+/// Two loaders must give one class for a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Constraint {
+    pub name: Name,
+    pub loaders: [LoaderId; 2],
+}
+
+pub(crate) struct Linker<'w> {
+    pub world: &'w World<'w>,
+    pub reader: Reader,
+    /// The constraints imposed since these were last taken. They are judged together at the end,
+    /// so that the verdict does not depend on which thread came first.
+    pub constraints: Vec<Constraint>,
+    deriving: Vec<ClassId>,
+}
+
+impl<'w> Linker<'w> {
+    pub(crate) fn new(world: &'w World<'w>) -> Self {
+        Self { world, reader: Reader::default(), constraints: Vec::new(), deriving: Vec::new() }
+    }
+
+    /// Loads one copy of a class. The error is the class whose defect stops it.
+    #[inline]
+    pub(crate) fn load(&mut self, id: ClassId) -> Result<Class<'w>, ClassId> {
+        self.world.lookup(id).unwrap_or_else(|| self.load_first_time(id))
+    }
+
+    #[cold]
+    fn load_first_time(&mut self, id: ClassId) -> Result<Class<'w>, ClassId> {
+        if let Some(start) = self.deriving.iter().position(|&pending| pending == id) {
+            return Err(self.blame_cycle(start));
+        }
+        if self.deriving.len() > MAX_HIERARCHY_DEPTH {
+            self.world.too_deep.get_or_init(|| id);
+            return Err(id);
+        }
+        self.deriving.push(id);
+        let derived = self.derive(id);
+        self.deriving.pop();
+        World::outcome(id, self.world.states[id.index()].derived.get_or_init(|| derived))
+    }
+
+    fn derive(&mut self, id: ClassId) -> Result<Loaded<'w>, Blame<'w>> {
+        let (world, entry) = (self.world, self.world.entry(id));
+        let declaration = match world.parsed(id, &mut self.reader) {
+            Ok(parsed) => &parsed.declaration,
+            Err(defect) => return Err(self.blame_file(entry.loader, defect)),
+        };
+        let supertypes = derive(self, entry.loader, declaration)?;
+        let direct = supertypes.superclass.iter().chain(&supertypes.interfaces);
+        let depth = direct.map(|supertype| supertype.0.depth + 1).max().unwrap_or(0);
+        if usize::from(depth) > MAX_HIERARCHY_DEPTH {
+            world.too_deep.get_or_init(|| id);
+            return Err(Blame::Other(id));
+        }
+        Ok(Loaded {
+            id,
+            loader: entry.loader,
+            source: entry.source,
+            flags: declaration.flags(),
+            is_platform: entry.is_platform(),
+            is_concealed: entry.is_platform() && world.catalog.modules.conceals(declaration.package()),
+            depth,
+            declaration,
+            supertypes,
+        })
+    }
+
+    /// A supertype that is loaded before the parser meets its fault fails first.
+    fn blame_file(&mut self, loader: LoaderId, defect: &'w ParseDefect) -> Blame<'w> {
+        if let ParseDefect::Format(error) = defect {
+            let interfaces = error.loaded_interfaces.iter().map(|name| &**name);
+            if let Err(error) = find_superinterfaces(self, loader, interfaces) {
+                return error.into();
+            }
+            if let Some(name) = error.loaded_superclass.clone()
+                && let Err(failure) = self.find_class(loader, &name)
+            {
+                return LinkError::Unloadable { name, failure }.into();
+            }
+        }
+        Blame::Own(Box::new(Defect::Parse(defect)))
+    }
+
+    /// The cycle's first class by name takes the blame, wherever the cycle was entered.
+    fn blame_cycle(&self, start: usize) -> ClassId {
+        let mut cycle = self.deriving[start..].to_vec();
+        let first = (0..cycle.len()).min_by_key(|&at| self.world.entry(cycle[at]).name);
+        cycle.rotate_left(first.unwrap_or(0));
+        let culprit = cycle[0];
+        let blame = || Err(Blame::Own(Box::new(Defect::Circular(cycle))));
+        self.world.states[culprit.index()].derived.get_or_init(blame);
+        culprit
+    }
+
+    fn is_in_jdk_module(&self, loader: LoaderId, class: &[u8]) -> bool {
+        let catalog = self.world.catalog;
+        catalog.modules.owner_of(name::package_of(class)).is_some()
+            && catalog.find(loader, class).is_some_and(|id| catalog.entry(id).is_platform())
+    }
+}
+
+impl<'w> Hierarchy for Linker<'w> {
+    type Class = Class<'w>;
+    type Failure = Unloadable;
+
+    fn profile(&self) -> Profile {
+        self.world.profile
+    }
+
+    #[inline]
+    fn find_class(&mut self, loader: LoaderId, name: &[u8]) -> Result<Class<'w>, Unloadable> {
+        let id = self.world.catalog.find(loader, name).ok_or(Unloadable::Absent)?;
+        self.load(id).map_err(Unloadable::Broken)
+    }
+
+    /// The JDK's modules are taken to be consistent among themselves.
+    #[inline]
+    fn check_module_access(&self, loader: LoaderId, name: &[u8], target: Class<'w>) -> Result<(), ModuleDenial> {
+        if target.0.is_concealed && !self.is_in_jdk_module(loader, name) {
+            return Err(ModuleDenial::NotExported);
+        }
+        Ok(())
+    }
+
+    fn is_in_module_of(&self, loader: LoaderId, name: &[u8], other: Class<'w>) -> bool {
+        loader == other.loader() && self.is_in_jdk_module(loader, name) == other.is_platform()
+    }
+
+    #[inline]
+    fn may_disagree(&self, one: LoaderId, other: LoaderId) -> bool {
+        self.world.has_twins && one != other
+    }
+
+    fn constrain(&mut self, name: &[u8], one: LoaderId, other: LoaderId) -> bool {
+        if self.world.catalog.has_twins(name) {
+            self.constraints.push(Constraint { name: name.into(), loaders: [one, other] });
+        }
+        true
+    }
+
+    fn share_trusted_source(&self, one: Class<'w>, other: Class<'w>) -> bool {
+        one.loader() == other.loader()
+            && one.source() == other.source()
+            && self.world.catalog.loader_kind(one.loader()) != LoaderKind::Custom
+    }
+}

@@ -1,0 +1,141 @@
+//! The frozen loader graph that `check` gives to the linker.
+//!
+//! Classes are parsed and derived on first use, by whichever thread needs them. That cannot
+//! deadlock: parsing takes one class's lock and needs no other class, and deriving takes no lock.
+//! Two threads may derive one class at once; they get the same answer, and one is kept.
+
+mod catalog;
+mod class;
+mod copies;
+mod linker;
+
+mod modules;
+mod parse;
+
+use std::sync::OnceLock;
+
+use parentage_base::Throwable;
+use parentage_link::select::{Selection, select_interface, select_virtual};
+use parentage_link::{Class as _, Profile};
+use parentage_program::{LoaderId, Program};
+use parentage_source::Source;
+
+pub(crate) use catalog::{Catalog, ClassId, Entry, Obstacle};
+pub(crate) use class::{Class, Field, LinkError, MemberId, Method};
+pub(crate) use copies::same_bytes;
+pub(crate) use linker::{Constraint, Defect, Linker, Unloadable};
+pub(crate) use parse::{ParseDefect, ParsedFile};
+
+use crate::Error;
+use class::Loaded;
+use linker::Blame;
+use parse::Parsed;
+
+pub(crate) struct World<'w> {
+    pub program: &'w Program,
+    pub catalog: &'w Catalog<'w>,
+    pub profile: Profile,
+    /// Whether any two loaders define one name. Without that, no constraint can be violated.
+    pub has_twins: bool,
+    states: Box<[State<'w>]>,
+    /// A class whose hierarchy is past the limit. The whole check is then refused.
+    too_deep: OnceLock<ClassId>,
+}
+
+#[derive(Default)]
+struct State<'w> {
+    parsed: OnceLock<Result<Box<Parsed>, Box<ParseDefect>>>,
+    derived: OnceLock<Result<Loaded<'w>, Blame<'w>>>,
+}
+
+impl<'w> World<'w> {
+    pub(crate) fn new(catalog: &'w Catalog<'w>) -> Self {
+        let program = catalog.program;
+        Self {
+            program,
+            catalog,
+            profile: Profile::hotspot(program.jdk.release),
+            has_twins: catalog.twins().next().is_some(),
+            states: catalog.ids().map(|_| State::default()).collect(),
+            too_deep: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn entry(&self, id: ClassId) -> &'w Entry<'w> {
+        self.catalog.entry(id)
+    }
+
+    pub(crate) fn source(&self, id: ClassId) -> &'w Source {
+        self.program.source(self.entry(id).source)
+    }
+
+    pub(crate) fn loader_name(&self, loader: LoaderId) -> &'w str {
+        &self.program.loader(loader).name
+    }
+
+    /// The outcome of loading a class, if that has been tried: the class, or the culprit.
+    #[inline]
+    pub(crate) fn lookup(&'w self, id: ClassId) -> Option<Result<Class<'w>, ClassId>> {
+        self.states[id.index()].derived.get().map(|derived| Self::outcome(id, derived))
+    }
+
+    /// The class, if it has been loaded.
+    #[inline]
+    pub(crate) fn class(&'w self, id: ClassId) -> Option<Class<'w>> {
+        self.lookup(id)?.ok()
+    }
+
+    pub(crate) fn method(&'w self, id: MemberId) -> Option<Method<'w>> {
+        Some(Method { class: self.class(id.class)?, index: id.index })
+    }
+
+    /// Why a class does not load, when the fault is its own.
+    pub(crate) fn defect(&self, id: ClassId) -> Option<&Defect<'w>> {
+        match self.states[id.index()].derived.get()? {
+            Err(Blame::Own(defect)) => Some(defect),
+            _ => None,
+        }
+    }
+
+    /// What an attempt to load the class throws.
+    pub(crate) fn throws(&self, unloadable: Unloadable) -> Throwable {
+        let defect = match unloadable {
+            Unloadable::Absent => None,
+            Unloadable::Broken(culprit) => self.defect(culprit),
+        };
+        match defect {
+            None => Throwable::NoClassDefFound,
+            Some(Defect::Parse(defect)) => defect.throws(),
+            Some(Defect::Circular(_)) => Throwable::ClassCircularity,
+            Some(Defect::Link(error)) => self.link_error_throws(error),
+        }
+    }
+
+    pub(crate) fn link_error_throws(&self, error: &LinkError<'w>) -> Throwable {
+        error.throws(self.profile).unwrap_or_else(|&unloadable| self.throws(unloadable))
+    }
+
+    /// What a call through a reference that names `owner` runs on an instance of `receiver`.
+    pub(crate) fn select(&self, receiver: Class<'w>, owner: Class<'w>, resolved: Method<'w>) -> Selection<Class<'w>> {
+        if owner.is_interface() {
+            select_interface(self.profile, receiver, resolved)
+        } else {
+            select_virtual(receiver, resolved)
+        }
+    }
+
+    pub(crate) fn ensure_within_limits(&self) -> Result<(), Error> {
+        self.too_deep.get().map_or(Ok(()), |&id| {
+            Err(Error::HierarchyTooDeep { source_path: self.source(id).path().to_owned() })
+        })
+    }
+
+    #[inline]
+    fn outcome(id: ClassId, derived: &'w Result<Loaded<'w>, Blame<'w>>) -> Result<Class<'w>, ClassId> {
+        match derived {
+            Ok(loaded) => Ok(Class(loaded)),
+            Err(Blame::Own(_)) => Err(id),
+            Err(Blame::Other(culprit)) => Err(*culprit),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! From an entry to its declaration. Each class is inflated and parsed once: its file waits here
+//! until the thread that links it takes it away.
+
+use std::sync::Mutex;
+
+use parentage_base::{Declaration, Throwable, name};
+use parentage_classfile::{ClassFile, FormatError, ParseOptions};
+use parentage_program::LoaderKind;
+use parentage_source::{Reader, SignatureFault, Signers, SourceError};
+
+use super::{ClassId, World};
+
+self_cell::self_cell!(
+    pub(crate) struct ParsedFile {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: ClassFile,
+    }
+);
+
+impl ParsedFile {
+    pub(crate) fn file(&self) -> &ClassFile<'_> {
+        self.borrow_dependent()
+    }
+}
+
+pub(super) struct Parsed {
+    pub declaration: Declaration,
+    signers: Option<Signers>,
+    file: Mutex<Option<ParsedFile>>,
+}
+
+/// Why a class's own entry yields no class.
+#[derive(Debug)]
+pub(crate) enum ParseDefect {
+    Unreadable(SourceError),
+    /// The loader reads the manifest to define the class's package, and gives up.
+    MalformedManifest,
+    Signature(SignatureFault),
+    ProhibitedPackage,
+    Format(Box<FormatError>),
+}
+
+impl ParseDefect {
+    pub(crate) fn throws(&self) -> Throwable {
+        match self {
+            Self::Unreadable(_) | Self::MalformedManifest => Throwable::NoClassDefFound,
+            Self::Signature(_) | Self::ProhibitedPackage => Throwable::Security,
+            Self::Format(error) => error.throws(),
+        }
+    }
+}
+
+impl<'w> World<'w> {
+    pub(super) fn parsed(&self, id: ClassId, reader: &mut Reader) -> Result<&Parsed, &ParseDefect> {
+        let parsed = self.states[id.index()].parsed.get_or_init(|| {
+            let (file, signers) = self.parse(id, reader)?;
+            let declaration = file.file().declaration();
+            let file = Mutex::new(self.is_checked(id).then_some(file));
+            Ok(Box::new(Parsed { declaration, signers, file }))
+        });
+        parsed.as_deref().map_err(|defect| &**defect)
+    }
+
+    /// What a copy declares, whether or not it would load.
+    pub(crate) fn declaration(&self, id: ClassId, reader: &mut Reader) -> Option<&Declaration> {
+        self.parsed(id, reader).ok().map(|parsed| &parsed.declaration)
+    }
+
+    /// Takes the waiting file of a class, or else reads it again.
+    pub(crate) fn take_file(&self, id: ClassId, reader: &mut Reader) -> Option<ParsedFile> {
+        let waiting = self.parsed(id, reader).ok()?.file.lock().ok()?.take();
+        waiting.or_else(|| self.parse(id, reader).ok().map(|(file, _)| file))
+    }
+
+    /// Who signed a class of a signed jar.
+    pub(crate) fn signers(&self, id: ClassId) -> Option<&Signers> {
+        self.states[id.index()].parsed.get()?.as_ref().ok()?.signers.as_ref()
+    }
+
+    /// Whether `check` links this class, or only links against it.
+    pub(crate) fn is_checked(&self, id: ClassId) -> bool {
+        !self.entry(id).is_platform() || self.program.java.verify_all
+    }
+
+    /// Whether the virtual machine skips its verification.
+    pub(crate) fn is_trusted(&self, id: ClassId) -> bool {
+        self.is_on_boot_path(id) && !self.program.java.verify_all
+    }
+
+    fn is_on_boot_path(&self, id: ClassId) -> bool {
+        self.catalog.loader_kind(self.entry(id).loader) == LoaderKind::Bootstrap
+    }
+
+    fn parse(&self, id: ClassId, reader: &mut Reader) -> Result<(ParsedFile, Option<Signers>), ParseDefect> {
+        let (entry, source) = (self.entry(id), self.source(id));
+        // The bootstrap loader reads neither manifests nor signatures.
+        let reads_manifest = !self.is_on_boot_path(id);
+        if reads_manifest && source.manifest_fault().is_some() && !name::package_of(entry.name).is_empty() {
+            return Err(ParseDefect::MalformedManifest);
+        }
+        let bytes = source.read(entry.entry, reader).map_err(ParseDefect::Unreadable)?;
+        let signers = (reads_manifest && source.is_signed()).then(|| source.signers(entry.entry, &bytes));
+        let signers = signers.transpose().map_err(ParseDefect::Signature)?;
+        if self.catalog.is_prohibited(id) {
+            return Err(ParseDefect::ProhibitedPackage);
+        }
+        let options = ParseOptions {
+            release: self.program.jdk.release,
+            expected_name: Some(entry.name),
+            trusted: self.is_trusted(id),
+            enable_preview: self.program.java.enable_preview,
+        };
+        let file = ParsedFile::try_new(bytes, |bytes| ClassFile::parse(bytes, options));
+        Ok((file.map_err(ParseDefect::Format)?, signers))
+    }
+}
