@@ -33,7 +33,8 @@ impl EntryPoints {
         }
         if entries.described.is_empty() {
             let loaders = (0..).map(LoaderId).zip(&program.loaders);
-            let own = loaders.filter(|(_, it)| matches!(it.kind, LoaderKind::Application | LoaderKind::Custom));
+            let own = loaders
+                .filter(|(_, it)| matches!(it.kind, LoaderKind::Application | LoaderKind::Custom));
             own.for_each(|(loader, _)| entries.add_defaults(linkage, loader));
         }
         Ok(entries)
@@ -42,11 +43,16 @@ impl EntryPoints {
     fn add_named_main(&mut self, linkage: &Linkage<'_>, name: &str) -> Result<(), Error> {
         let (world, internal) = (linkage.world, Name::from_dotted(name));
         let anywhere = || world.catalog.copies(&internal).find(|&id| world.catalog.is_defined(id));
-        let Some(id) = world.catalog.find(world.program.application, &internal).or_else(anywhere) else {
+        let Some(id) = world.catalog.find(world.program.application, &internal).or_else(anywhere)
+        else {
             let simple = parentage_base::name::simple_name(&internal);
             let mut names = linkage.checked.iter().map(|&id| world.entry(id).name);
-            let near = names.find(|it| parentage_base::name::simple_name(it).eq_ignore_ascii_case(simple));
-            return Err(Error::NoSuchMainClass { name: name.into(), near: near.map(parentage_base::name::dotted) });
+            let near =
+                names.find(|it| parentage_base::name::simple_name(it).eq_ignore_ascii_case(simple));
+            return Err(Error::NoSuchMainClass {
+                name: name.into(),
+                near: near.map(parentage_base::name::dotted),
+            });
         };
         if world.class(id).is_some_and(|class| lookup_main(class).is_none()) {
             return Err(Error::NoMainMethod(name.into()));
@@ -59,7 +65,9 @@ impl EntryPoints {
     fn add_pattern(&mut self, linkage: &Linkage<'_>, pattern: &str) -> Result<(), Error> {
         let internal = Name::from_dotted(pattern);
         let before = self.classes.len();
-        self.classes.extend(linkage.checked.iter().filter(|&&id| matches(&internal, linkage.world.entry(id).name)));
+        self.classes.extend(
+            linkage.checked.iter().filter(|&&id| matches(&internal, linkage.world.entry(id).name)),
+        );
         if self.classes.len() == before {
             return Err(Error::NoSuchEntry(pattern.into()));
         }
@@ -81,9 +89,12 @@ impl EntryPoints {
             }
             self.describe(EntryRule::MainClass, main);
         }
-        let named = path.filter(|it| !matches!(it.origin, EntryOrigin::Manifest { .. })).map(|it| it.source);
+        let named = path
+            .filter(|it| !matches!(it.origin, EntryOrigin::Manifest { .. }))
+            .map(|it| it.source);
         let is_class_folder = |&id: &SourceId| {
-            program.source(id).kind() == SourceKind::Folder && program.source(id).classes().next().is_some()
+            program.source(id).kind() == SourceKind::Folder
+                && program.source(id).classes().next().is_some()
         };
         for folder in named.filter(is_class_folder) {
             self.add_source(linkage, loader, folder, EntryRule::Folder);
@@ -93,9 +104,16 @@ impl EntryPoints {
         }
     }
 
-    fn add_source(&mut self, linkage: &Linkage<'_>, loader: LoaderId, source: SourceId, rule: EntryRule) {
+    fn add_source(
+        &mut self,
+        linkage: &Linkage<'_>,
+        loader: LoaderId,
+        source: SourceId,
+        rule: EntryRule,
+    ) {
         let world = linkage.world;
-        let is_there = |&&id: &&ClassId| (world.entry(id).loader, world.entry(id).source) == (loader, source);
+        let is_there =
+            |&&id: &&ClassId| (world.entry(id).loader, world.entry(id).source) == (loader, source);
         self.classes.extend(linkage.checked.iter().filter(is_there));
         self.describe(rule, &world.program.source(source).path().to_string_lossy());
     }
@@ -108,7 +126,9 @@ impl EntryPoints {
 /// The method that the launcher calls. Recent releases also take one without arguments.
 pub(crate) fn lookup_main(class: Class<'_>) -> Option<Method<'_>> {
     let descriptors = [&b"([Ljava/lang/String;)V"[..], b"()V"];
-    descriptors.into_iter().find_map(|it| lookup_in_superclasses(class, Signature::new(b"main", it)))
+    descriptors
+        .into_iter()
+        .find_map(|it| lookup_in_superclasses(class, Signature::new(b"main", it)))
 }
 
 /// Whether a name matches a pattern in which `*` stands for any run of characters.
@@ -116,8 +136,10 @@ fn matches(pattern: &[u8], name: &[u8]) -> bool {
     let mut pieces = pattern.split(|&byte| byte == b'*');
     let rest = pieces.next().and_then(|first| name.strip_prefix(first));
     let Some(last) = pieces.next_back() else { return rest.is_some_and(<[u8]>::is_empty) };
-    let after = |rest: &'_ [u8], piece: &[u8]| memchr::memmem::find(rest, piece).map(|at| at + piece.len());
-    let rest = rest.and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(&rest[after(rest, piece)?..])));
+    let after =
+        |rest: &'_ [u8], piece: &[u8]| memchr::memmem::find(rest, piece).map(|at| at + piece.len());
+    let rest = rest
+        .and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(&rest[after(rest, piece)?..])));
     rest.is_some_and(|rest| rest.ends_with(last))
 }
 

@@ -56,7 +56,11 @@ impl Progress for () {}
 
 /// Checks a program on the current rayon pool, whose threads need
 /// [`LINKER_STACK_BYTES`](parentage_base::limits::LINKER_STACK_BYTES) of stack.
-pub fn check(program: &Program, options: &Options, progress: &dyn Progress) -> Result<Report, Error> {
+pub fn check(
+    program: &Program,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
     let catalog = Catalog::new(program)?;
     let world = World::new(&catalog);
     if !catalog.ids().any(|id| world.is_checked(id)) {

@@ -4,9 +4,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parentage_base::{Name, Throwable};
+use parentage_link::Class as _;
 use parentage_link::prepare::{constrain_override, overrides_across_loaders};
 use parentage_link::verify::{Verifier, VerifyCause, VerifyFailure};
-use parentage_link::Class as _;
 use rayon::prelude::*;
 
 use crate::Progress;
@@ -48,18 +48,31 @@ pub(crate) struct Linkage<'w> {
 }
 
 impl<'w> Linkage<'w> {
-    pub(crate) fn new(world: &'w World<'w>, services: &Services<'w>, progress: &dyn Progress) -> Self {
+    pub(crate) fn new(
+        world: &'w World<'w>,
+        services: &Services<'w>,
+        progress: &dyn Progress,
+    ) -> Self {
         let ids: Vec<_> = world.catalog.ids().collect();
         let is_checked = |&id: &ClassId| world.is_checked(id) && world.catalog.is_defined(id);
         let checked: Vec<_> = ids.into_par_iter().filter(is_checked).collect();
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         // Threads take batches in order, so that few files wait between being needed and linked.
         let results = rayon::broadcast(|_| {
-            let mut worker = Worker { linker: Linker::new(world), services, verifier: Verifier::default(), scanner: Scanner::default() };
+            let mut worker = Worker {
+                linker: Linker::new(world),
+                services,
+                verifier: Verifier::default(),
+                scanner: Scanner::default(),
+            };
             let mut results = Vec::new();
-            while let Some(batch) = checked.chunks(BATCH).nth(next.fetch_add(1, Ordering::Relaxed)) {
+            while let Some(batch) = checked.chunks(BATCH).nth(next.fetch_add(1, Ordering::Relaxed))
+            {
                 results.extend(batch.iter().filter_map(|&id| Some((id, worker.link(id)?))));
-                progress.linked(done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(), checked.len());
+                progress.linked(
+                    done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(),
+                    checked.len(),
+                );
             }
             results
         });
@@ -85,10 +98,13 @@ impl<'w> Linkage<'w> {
 
     /// The class, among this one and its supertypes, that the verifier rejects first.
     fn first_rejected(&self, class: Class<'w>) -> Option<(Class<'w>, &Rejection)> {
-        let rejection = |class: Class<'w>| Some((class, self.of(class.id())?.rejection.as_deref()?));
+        let rejection =
+            |class: Class<'w>| Some((class, self.of(class.id())?.rejection.as_deref()?));
         let fails = |class: &Class<'w>| class.supertypes().any(|it| rejection(it).is_some());
         let mut class = Some(class).filter(fails)?;
-        while let Some(supertype) = class.superclass().into_iter().chain(class.interfaces()).find(fails) {
+        while let Some(supertype) =
+            class.superclass().into_iter().chain(class.interfaces()).find(fails)
+        {
             class = supertype;
         }
         rejection(class)
@@ -103,10 +119,12 @@ impl<'w> Linkage<'w> {
     fn find_culprit(&self, id: ClassId) -> Option<ClassId> {
         match self.world.lookup(id)? {
             Err(culprit) => Some(culprit),
-            Ok(class) => self.first_rejected(class).map(|(rejected, rejection)| match rejection.cause {
-                VerifyCause::Unloadable { failure: Unloadable::Broken(culprit), .. } => culprit,
-                _ => rejected.id(),
-            }),
+            Ok(class) => {
+                self.first_rejected(class).map(|(rejected, rejection)| match rejection.cause {
+                    VerifyCause::Unloadable { failure: Unloadable::Broken(culprit), .. } => culprit,
+                    _ => rejected.id(),
+                })
+            }
         }
     }
 
@@ -135,7 +153,9 @@ impl<'w> Worker<'_, 'w> {
         let (class, file) = (loaded.ok()?, parsed.file());
         let is_verified = !world.is_trusted(id);
         let mut linked = Box::<Linked<'_>>::default();
-        if is_verified && let Err(failure) = self.verifier.verify_class(&mut self.linker, class, file) {
+        if is_verified
+            && let Err(failure) = self.verifier.verify_class(&mut self.linker, class, file)
+        {
             let VerifyFailure { method, pc, cause } = *failure;
             let code = file.methods().get(method as usize).and_then(|it| it.code);
             let line = code.zip(pc).and_then(|(code, pc)| code.line_of(pc));
@@ -144,7 +164,8 @@ impl<'w> Worker<'_, 'w> {
         } else if !class.is_platform() {
             linked.overrides = self.prepare(class);
             let assumptions = self.verifier.assumptions().filter(|_| is_verified);
-            linked.summary = self.scanner.summarize(&mut self.linker, self.services, class, file, assumptions);
+            linked.summary =
+                self.scanner.summarize(&mut self.linker, self.services, class, file, assumptions);
         }
         if linked.rejection.is_some() || !linked.summary.faults.is_empty() {
             linked.source_file = file.source_file().map(Name::from);
@@ -158,7 +179,8 @@ impl<'w> Worker<'_, 'w> {
             // Our linker defers its verdict, and so accepts every constraint here.
             let _ = constrain_override(&mut self.linker, methods);
             let constraints = self.linker.constraints.drain(..);
-            overrides.extend(constraints.map(|constraint| ConstrainedOverride { methods, constraint }));
+            overrides
+                .extend(constraints.map(|constraint| ConstrainedOverride { methods, constraint }));
         }
         overrides
     }

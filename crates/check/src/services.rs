@@ -44,7 +44,9 @@ impl<'p> Services<'p> {
         let program = catalog.program;
         let (mut files, mut by_service) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
-            for source in spec.path.iter().filter(|it| it.origin != EntryOrigin::Jdk).map(|it| it.source) {
+            for source in
+                spec.path.iter().filter(|it| it.origin != EntryOrigin::Jdk).map(|it| it.source)
+            {
                 for (entry, path) in program.source(source).entries() {
                     if let Some(service) = path.strip_prefix(b"META-INF/services/") {
                         let service = Name::from_dotted(&name::text(service));
@@ -62,14 +64,24 @@ impl<'p> Services<'p> {
     }
 
     /// The providers that `ServiceLoader.load(service, loader)` would go through.
-    pub(crate) fn find_providers(&self, linker: &mut Linker<'p>, loader: LoaderId, service: Class<'p>) -> Vec<Provider<'p>> {
+    pub(crate) fn find_providers(
+        &self,
+        linker: &mut Linker<'p>,
+        loader: LoaderId,
+        service: Class<'p>,
+    ) -> Vec<Provider<'p>> {
         let world = linker.world;
         let files = self.by_service.get(service.name()).into_iter().flatten().copied();
-        let visible = files.filter(|&file| world.catalog.search_order(loader).contains(&self.files[file].loader));
+        let visible = files
+            .filter(|&file| world.catalog.search_order(loader).contains(&self.files[file].loader));
         let mut providers = Vec::new();
         for file in visible {
             let ServiceFile { source, entry, .. } = self.files[file];
-            let bytes = world.program.source(source).read(entry, &mut linker.reader).map_err(|it| it.to_string());
+            let bytes = world
+                .program
+                .source(source)
+                .read(entry, &mut linker.reader)
+                .map_err(|it| it.to_string());
             match bytes.and_then(|bytes| service_providers(&bytes).map_err(|it| it.to_string())) {
                 Ok(names) => providers.extend(names.into_iter().map(|name| {
                     let constructor = find_constructor(linker, loader, service, &name);
@@ -91,10 +103,11 @@ fn find_constructor<'w>(
     service: Class<'w>,
     name: &str,
 ) -> Result<Method<'w>, ProviderFault<'w>> {
-    let class = linker.find_class(loader, &Name::from_dotted(name)).map_err(|failure| match failure {
-        Unloadable::Absent => ProviderFault::Absent,
-        Unloadable::Broken(culprit) => ProviderFault::Broken(culprit),
-    })?;
+    let class =
+        linker.find_class(loader, &Name::from_dotted(name)).map_err(|failure| match failure {
+            Unloadable::Absent => ProviderFault::Absent,
+            Unloadable::Broken(culprit) => ProviderFault::Broken(culprit),
+        })?;
     if !class.is_subtype_of(service) {
         return Err(ProviderFault::NotSubtype(class));
     }

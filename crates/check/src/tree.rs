@@ -15,8 +15,13 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
         *defined.entry((catalog.entry(id).loader, catalog.entry(id).source)).or_default() += 1;
     }
     let loaders = (0..).map(LoaderId).zip(&program.loaders).map(|(loader, spec)| {
-        let is_there = |it: &&PathEntry| program.source(it.source).module_name().is_none() || catalog.modules.is_resolved(it.source);
-        let describe = |it: &PathEntry| entry(program, it, defined.get(&(loader, it.source)).copied().unwrap_or(0));
+        let is_there = |it: &&PathEntry| {
+            program.source(it.source).module_name().is_none()
+                || catalog.modules.is_resolved(it.source)
+        };
+        let describe = |it: &PathEntry| {
+            entry(program, it, defined.get(&(loader, it.source)).copied().unwrap_or(0))
+        };
         let path: Vec<_> = spec.path.iter().filter(is_there).map(describe).collect();
         TreeLoader {
             name: spec.name.clone(),
@@ -29,12 +34,20 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
             path,
         }
     });
-    Ok(Tree { schema: SCHEMA, target: wording::platform(program), loaders: loaders.collect(), notices: wording::notices(&catalog) })
+    Ok(Tree {
+        schema: SCHEMA,
+        target: wording::platform(program),
+        loaders: loaders.collect(),
+        notices: wording::notices(&catalog),
+    })
 }
 
 fn entry(program: &Program, entry: &PathEntry, classes: usize) -> TreeEntry {
     let (source, jdk) = (program.source(entry.source), entry.origin == EntryOrigin::Jdk);
-    let artifacts = source.classes().take(if jdk { 0 } else { usize::MAX }).filter_map(|(_, class)| source.artifact_of(class));
+    let artifacts = source
+        .classes()
+        .take(if jdk { 0 } else { usize::MAX })
+        .filter_map(|(_, class)| source.artifact_of(class));
     TreeEntry {
         source: wording::source_path(program, entry.source),
         kind: match source.kind() {

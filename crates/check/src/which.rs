@@ -34,15 +34,19 @@ pub fn which(program: &Program, query: &str, from: Option<&str>) -> Result<Which
         answer.copies = resource_copies(&catalog, from, &answer.name);
     }
     let looks_like_class = answer.copies.is_empty() && !answer.name.contains('/');
-    if let Some((class, member)) = class.or_else(|| looks_like_class.then(|| split_member(&answer.name))) {
+    if let Some((class, member)) =
+        class.or_else(|| looks_like_class.then(|| split_member(&answer.name)))
+    {
         answer.kind = if member.is_some() { NameKind::Member } else { NameKind::Class };
         answer.copies = class_copies(&catalog, from, &class, member.as_deref())?;
-        answer.similar = if answer.copies.is_empty() { similar(&catalog, &class) } else { Vec::new() };
+        answer.similar =
+            if answer.copies.is_empty() { similar(&catalog, &class) } else { Vec::new() };
         answer.steps = module_step(&catalog, from, &class).into_iter().collect();
         (answer.name, answer.member) = (name::dotted(&class), member);
     }
     let winner = answer.copies.first().filter(|it| it.copy.status == CopyStatus::Loaded);
-    answer.found = winner.is_some_and(|it| it.throws.is_none() && it.copy.has_member != Some(false));
+    answer.found =
+        winner.is_some_and(|it| it.throws.is_none() && it.copy.has_member != Some(false));
     if answer.steps.is_empty() {
         for &loader in catalog.search_order(from) {
             let loader = program.loader(loader).name.clone();
@@ -95,7 +99,8 @@ fn existing(catalog: &Catalog<'_>, class: &[u8]) -> Option<Name> {
 
 fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
     let names = catalog.ids().map(|id| catalog.entry(id).name);
-    let is_similar = |it: &&[u8]| name::simple_name(it).eq_ignore_ascii_case(name::simple_name(class));
+    let is_similar =
+        |it: &&[u8]| name::simple_name(it).eq_ignore_ascii_case(name::simple_name(class));
     let mut similar: Vec<_> = names.filter(is_similar).map(name::dotted).collect();
     similar.sort();
     similar.dedup();
@@ -107,12 +112,19 @@ fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
 fn module_step(catalog: &Catalog<'_>, from: LoaderId, class: &[u8]) -> Option<Step> {
     let module = catalog.modules.owner_of(name::package_of(class))?;
     let winner = catalog.find(from, class).map(|id| catalog.entry(id));
-    let loader = catalog.program.loaders.iter().find(|it| it.path.iter().any(|it| it.source == module))?;
-    let is_asked = winner.is_some_and(|it| it.source == module) || winner.is_none() && catalog.is_built_in(from);
+    let loader =
+        catalog.program.loaders.iter().find(|it| it.path.iter().any(|it| it.source == module))?;
+    let is_asked = winner.is_some_and(|it| it.source == module)
+        || winner.is_none() && catalog.is_built_in(from);
     is_asked.then(|| Step { loader: loader.name.clone(), found: winner.is_some() })
 }
 
-fn class_copies(catalog: &Catalog<'_>, from: LoaderId, class: &[u8], member: Option<&str>) -> Result<Vec<FoundCopy>, Error> {
+fn class_copies(
+    catalog: &Catalog<'_>,
+    from: LoaderId,
+    class: &[u8],
+    member: Option<&str>,
+) -> Result<Vec<FoundCopy>, Error> {
     let world = World::new(catalog);
     let mut linker = Linker::new(&world);
     let winner = catalog.find(from, class);
@@ -138,7 +150,9 @@ fn class_copies(catalog: &Catalog<'_>, from: LoaderId, class: &[u8], member: Opt
         FoundCopy {
             copy,
             entry: name::text(world.source(id).stored_name(entry.entry)).into_owned(),
-            identical: winner.filter(|&it| it != id).map(|winner| world.has_same_bytes(winner, id, &mut linker.reader)),
+            identical: winner
+                .filter(|&it| it != id)
+                .map(|winner| world.has_same_bytes(winner, id, &mut linker.reader)),
             throws: culprit.map(|culprit| world.throws(Unloadable::Broken(culprit)).name()),
             remark,
             members: members.collect(),
@@ -171,7 +185,8 @@ fn resource_copies(catalog: &Catalog<'_>, from: LoaderId, resource: &str) -> Vec
             let source = program.source(id);
             let Some(entry) = source.find(&resource) else { continue };
             let is_sealed_in_module = source.module_name().is_some()
-                && (!catalog.modules.is_resolved(id) || catalog.modules.owner_of(name::package_of(&resource)) == Some(id));
+                && (!catalog.modules.is_resolved(id)
+                    || catalog.modules.owner_of(name::package_of(&resource)) == Some(id));
             let status = match winner {
                 _ if is_sealed_in_module || !order.contains(&loader) => CopyStatus::Unseen,
                 None => CopyStatus::Loaded,

@@ -8,7 +8,11 @@ use crate::report::{ClassCopy, CopyStatus, Platform};
 use crate::world::{Catalog, ClassId, Method, Obstacle, ParseDefect, World};
 
 pub(crate) fn platform(program: &Program) -> Platform {
-    Platform { platform: "jdk", version: program.jdk.release.0, found_by: program.jdk.found_by.to_string() }
+    Platform {
+        platform: "jdk",
+        version: program.jdk.release.0,
+        found_by: program.jdk.found_by.to_string(),
+    }
 }
 
 pub(crate) fn notices(catalog: &Catalog<'_>) -> Vec<String> {
@@ -25,8 +29,12 @@ pub(crate) fn source_path(program: &Program, id: SourceId) -> String {
 pub(crate) fn source_name(program: &Program, id: SourceId) -> String {
     let source = program.source(id);
     let file_name = source.path().file_name().filter(|_| source.module_name().is_none());
-    let is_unique = |name: &&std::ffi::OsStr| program.sources.iter().filter(|it| it.path().file_name() == Some(name)).count() == 1;
-    file_name.filter(is_unique).map_or_else(|| source_path(program, id), |name| name.to_string_lossy().into_owned())
+    let is_unique = |name: &&std::ffi::OsStr| {
+        program.sources.iter().filter(|it| it.path().file_name() == Some(name)).count() == 1
+    };
+    file_name
+        .filter(is_unique)
+        .map_or_else(|| source_path(program, id), |name| name.to_string_lossy().into_owned())
 }
 
 /// The library that a copy of a class comes from: `guava 18.0 inside closure-compiler.jar`.
@@ -38,14 +46,22 @@ pub(crate) fn library(catalog: &Catalog<'_>, id: ClassId) -> String {
     let file = source_name(program, entry.source);
     match program.source(entry.source).artifact_of(entry.name) {
         Some(artifact) if artifact.embedded => format!("{artifact} inside {file}"),
-        Some(parentage_source::Artifact { version: Some(version), .. }) if !file.contains(&version) => {
+        Some(parentage_source::Artifact { version: Some(version), .. })
+            if !file.contains(&version) =>
+        {
             format!("{file} ({version})")
         }
         _ => file,
     }
 }
 
-pub(crate) fn copy(program: &Program, loader: LoaderId, source: SourceId, name: &[u8], status: CopyStatus) -> ClassCopy {
+pub(crate) fn copy(
+    program: &Program,
+    loader: LoaderId,
+    source: SourceId,
+    name: &[u8],
+    status: CopyStatus,
+) -> ClassCopy {
     let artifact = program.source(source).artifact_of(name);
     let (library, version) = artifact.map_or((None, None), |it| (Some(it.name), it.version));
     let (loader, source) = (program.loader(loader).name.clone(), source_path(program, source));
@@ -62,9 +78,14 @@ pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> 
     let (program, entry) = (catalog.program, catalog.entry(id));
     let source = source_name(program, entry.source);
     match entry.obstacle {
-        Some(Obstacle::UnresolvedModule) => format!("the module {source} is not resolved without --add-modules"),
+        Some(Obstacle::UnresolvedModule) => {
+            format!("the module {source} is not resolved without --add-modules")
+        }
         Some(Obstacle::PackageOfModule(module)) => {
-            format!("the JDK's module {} hides the packages that it shares with {source}", source_name(program, module))
+            format!(
+                "the JDK's module {} hides the packages that it shares with {source}",
+                source_name(program, module)
+            )
         }
         None => {
             let (from, owner) = (&program.loader(from).name, &program.loader(entry.loader).name);
@@ -114,7 +135,8 @@ pub(crate) fn declaration(class: &[u8], member: Member<'_>) -> String {
         (flags.is_static(), "static"),
         (flags.is_final(), "final"),
     ];
-    let modifiers = modifiers.into_iter().filter(|&(applies, _)| applies).map(|(_, word)| word.to_owned());
+    let modifiers =
+        modifiers.into_iter().filter(|&(applies, _)| applies).map(|(_, word)| word.to_owned());
     modifiers.chain([signature(class, member.signature)]).collect::<Vec<_>>().join(" ")
 }
 

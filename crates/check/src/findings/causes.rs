@@ -29,9 +29,16 @@ pub(super) struct Packages<'w>(OnceCell<HashMap<&'w [u8], ClassId>>);
 
 impl<'w> Findings<'_, 'w> {
     /// The finding for a class that `user` needs and its loader does not find.
-    pub(super) fn absence(&self, user: ClassId, absent: &[u8], phase: Phase, message: String) -> Finding {
+    pub(super) fn absence(
+        &self,
+        user: ClassId,
+        absent: &[u8],
+        phase: Phase,
+        message: String,
+    ) -> Finding {
         let (catalog, loader) = (self.world.catalog, self.world.entry(user).loader);
-        let mut finding = self.about(user, Kind::MissingClass, phase, message, String::new()).on_class(absent);
+        let mut finding =
+            self.about(user, Kind::MissingClass, phase, message, String::new()).on_class(absent);
         finding.cause = match catalog.copies(absent).next() {
             Some(unseen) => {
                 finding.copies.push(wording::class_copy(catalog, unseen, CopyStatus::Unseen));
@@ -58,7 +65,8 @@ impl<'w> Findings<'_, 'w> {
                 false => self.skew(user, neighbour),
             };
         }
-        let is_dropped = |prefix: &&&str| release.at_least(11) && absent.starts_with(prefix.as_bytes());
+        let is_dropped =
+            |prefix: &&&str| release.at_least(11) && absent.starts_with(prefix.as_bytes());
         if let Some(prefix) = DROPPED_BY_JDK_11.iter().find(is_dropped) {
             let package = name::dotted(prefix.trim_end_matches('/').as_bytes());
             return format!("no input supplies {package}, which left the JDK in 11");
@@ -66,7 +74,10 @@ impl<'w> Findings<'_, 'w> {
         // A library's packages mostly share three parts, unless some of those are there.
         let ends = memchr::memchr_iter(b'/', absent).skip(2).map(|end| &absent[..end]);
         let family = ends.into_iter().find(|it| !packages.contains_key(it)).unwrap_or(package);
-        format!("no input supplies {}", name::dotted(if family.is_empty() { absent } else { family }))
+        format!(
+            "no input supplies {}",
+            name::dotted(if family.is_empty() { absent } else { family })
+        )
     }
 
     /// The cause when one class was compiled against another version of a second.
@@ -104,14 +115,25 @@ impl<'w> Findings<'_, 'w> {
         finding.copies = vec![copy(used.id(), CopyStatus::Loaded, false)];
         for winner in suspects {
             let copies = catalog.copies(winner.declared().name());
-            for hidden in copies.filter(|&id| id != winner.id() && catalog.rank(loader, id).is_some()) {
+            for hidden in
+                copies.filter(|&id| id != winner.id() && catalog.rank(loader, id).is_some())
+            {
                 let would_serve = match member.filter(|_| is_missing) {
-                    Some(wanted) => self.linker.find_members(hidden, wanted.name).iter().any(|(_, it)| it.signature == wanted),
-                    None => !self.world.has_same_bytes(winner.id(), hidden, &mut self.linker.reader),
+                    Some(wanted) => self
+                        .linker
+                        .find_members(hidden, wanted.name)
+                        .iter()
+                        .any(|(_, it)| it.signature == wanted),
+                    None => {
+                        !self.world.has_same_bytes(winner.id(), hidden, &mut self.linker.reader)
+                    }
                 };
                 if would_serve {
                     finding.cause = self.hiding(winner.id(), hidden);
-                    finding.copies = vec![copy(winner.id(), CopyStatus::Loaded, false), copy(hidden, CopyStatus::Hidden, true)];
+                    finding.copies = vec![
+                        copy(winner.id(), CopyStatus::Loaded, false),
+                        copy(hidden, CopyStatus::Hidden, true),
+                    ];
                     return finding;
                 }
             }

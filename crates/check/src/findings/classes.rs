@@ -22,8 +22,10 @@ impl<'w> Findings<'_, 'w> {
             // A class that is rejected has a fault of its own, whatever its supertypes have.
             let rejection = linkage.of(id).and_then(|it| it.rejection.as_deref());
             let is_absence = match (world.defect(id), rejection.map(|it| &it.cause)) {
-                (_, Some(VerifyCause::Unloadable { failure: Unloadable::Broken(_), .. })) | (None, None) => continue,
-                (Some(Defect::Link(LinkError::Unloadable { .. })), _) | (_, Some(VerifyCause::Unloadable { .. })) => true,
+                (_, Some(VerifyCause::Unloadable { failure: Unloadable::Broken(_), .. }))
+                | (None, None) => continue,
+                (Some(Defect::Link(LinkError::Unloadable { .. })), _)
+                | (_, Some(VerifyCause::Unloadable { .. })) => true,
                 _ => false,
             };
             let (path, throws) = (self.reach.class(id).failed, linkage.throws(id));
@@ -50,11 +52,20 @@ impl<'w> Findings<'_, 'w> {
                 let mut sources: Vec<_> = cycle.iter().map(|&it| self.source_name(it)).collect();
                 sources.dedup();
                 let cause = format!("classes of {} inherit from each other", sources.join(" and "));
-                self.about(id, Kind::CircularHierarchy, Phase::Load, wording::cycle(world, cycle), cause)
+                self.about(
+                    id,
+                    Kind::CircularHierarchy,
+                    Phase::Load,
+                    wording::cycle(world, cycle),
+                    cause,
+                )
             }
-            Defect::Link(LinkError::Unloadable { name, .. }) => {
-                self.absence(id, name, Phase::Load, format!("the supertype {} is not found", name::dotted(name)))
-            }
+            Defect::Link(LinkError::Unloadable { name, .. }) => self.absence(
+                id,
+                name,
+                Phase::Load,
+                format!("the supertype {} is not found", name::dotted(name)),
+            ),
             Defect::Link(error) => self.link_error(id, error, None, Phase::Load),
         }
     }
@@ -62,21 +73,38 @@ impl<'w> Findings<'_, 'w> {
     fn parse_cause(&self, id: ClassId, defect: &ParseDefect) -> (Kind, String) {
         let source = self.source_name(id);
         match defect {
-            ParseDefect::MalformedManifest => (Kind::BadClassFile, format!("{source} has a malformed manifest")),
-            ParseDefect::Signature(_) => (Kind::SignerMismatch, format!("{source} was changed after it was signed")),
-            ParseDefect::ProhibitedPackage => (Kind::ProhibitedPackage, format!("{source} has classes under java.*")),
+            ParseDefect::MalformedManifest => {
+                (Kind::BadClassFile, format!("{source} has a malformed manifest"))
+            }
+            ParseDefect::Signature(_) => {
+                (Kind::SignerMismatch, format!("{source} was changed after it was signed"))
+            }
+            ParseDefect::ProhibitedPackage => {
+                (Kind::ProhibitedPackage, format!("{source} has classes under java.*"))
+            }
             ParseDefect::Unreadable(_) => (Kind::BadClassFile, self.damage(id)),
             ParseDefect::Format(error) => match error.fault {
-                Fault::WrongName { .. } => (Kind::WrongName, format!("{source} keeps classes under the wrong paths")),
+                Fault::WrongName { .. } => {
+                    (Kind::WrongName, format!("{source} keeps classes under the wrong paths"))
+                }
                 Fault::UnsupportedVersion { major, .. } => {
-                    let (needed, actual) = (JdkRelease::of_class_version(major), self.world.program.jdk.release);
+                    let (needed, actual) =
+                        (JdkRelease::of_class_version(major), self.world.program.jdk.release);
                     let cause = match needed > actual {
-                        true => format!("{} needs Java {needed}, and this is JDK {actual}", self.library(id)),
-                        false => format!("{} has class files that JDK {actual} does not accept", self.library(id)),
+                        true => format!(
+                            "{} needs Java {needed}, and this is JDK {actual}",
+                            self.library(id)
+                        ),
+                        false => format!(
+                            "{} has class files that JDK {actual} does not accept",
+                            self.library(id)
+                        ),
                     };
                     (Kind::UnsupportedVersion, cause)
                 }
-                _ if error.throws() == Throwable::UnsupportedClassVersion => (Kind::UnsupportedVersion, self.damage(id)),
+                _ if error.throws() == Throwable::UnsupportedClassVersion => {
+                    (Kind::UnsupportedVersion, self.damage(id))
+                }
                 _ => (Kind::BadClassFile, self.damage(id)),
             },
         }
@@ -86,15 +114,29 @@ impl<'w> Findings<'_, 'w> {
         let id = class.id();
         let finding = match cause {
             VerifyCause::Unloadable { class: absent, .. } => {
-                let message = format!("the verifier needs {}, so no method of this class can run", name::dotted(absent));
+                let message = format!(
+                    "the verifier needs {}, so no method of this class can run",
+                    name::dotted(absent)
+                );
                 self.absence(id, absent, Phase::Verify, message)
             }
             VerifyCause::Rejected(rejection) => {
                 let (kind, message) = ((Kind::VerifyFailure, Phase::Verify), rejection.to_string());
-                let found = rejection.types().and_then(|(found, _)| self.linker.find_class(class.loader(), &found).ok());
-                match found.filter(|found| found.source() != class.source() && !found.is_platform()) {
-                    Some(found) => self.mismatch(id, found, None, kind, message).on_class(found.name()),
-                    None => self.about(id, kind.0, kind.1, message, format!("{} holds code that does not verify", self.library(id))),
+                let found = rejection
+                    .types()
+                    .and_then(|(found, _)| self.linker.find_class(class.loader(), &found).ok());
+                match found.filter(|found| found.source() != class.source() && !found.is_platform())
+                {
+                    Some(found) => {
+                        self.mismatch(id, found, None, kind, message).on_class(found.name())
+                    }
+                    None => self.about(
+                        id,
+                        kind.0,
+                        kind.1,
+                        message,
+                        format!("{} holds code that does not verify", self.library(id)),
+                    ),
                 }
             }
         };
@@ -106,22 +148,40 @@ impl<'w> Findings<'_, 'w> {
     pub(super) fn add_main_classes(&mut self, entries: &EntryPoints) {
         for (loader, source, main) in &entries.absent_mains {
             self.add(Severity::Error, Path::default(), |this| {
-                let cause = format!("the Main-Class of {} is absent", wording::source_name(this.world.program, *source));
-                this.about_name((*loader, *source, main.clone()), Kind::MissingClass, Phase::Load, format!("{main} is not found"), cause)
-                    .on_class(main.as_bytes())
-                    .throwing(Throwable::NoClassDefFound)
+                let cause = format!(
+                    "the Main-Class of {} is absent",
+                    wording::source_name(this.world.program, *source)
+                );
+                this.about_name(
+                    (*loader, *source, main.clone()),
+                    Kind::MissingClass,
+                    Phase::Load,
+                    format!("{main} is not found"),
+                    cause,
+                )
+                .on_class(main.as_bytes())
+                .throwing(Throwable::NoClassDefFound)
             });
         }
         let (world, linkage) = (self.world, self.linkage);
         let linked = entries.mains.iter().filter(|&&id| linkage.culprit(id).is_none());
         for class in linked.filter_map(|&id| Some(lookup_main(world.class(id)?)?.class)) {
-            let public = class.declared().methods().filter(|it| it.flags.is_public() && !it.signature.name.starts_with(b"<"));
-            let mut types = public.flat_map(|it| descriptor::classes_in(it.signature.descriptor).map(move |name| (it, name)));
-            if let Some((method, absent)) = types.find(|(_, name)| world.catalog.find(class.loader(), name).is_none()) {
+            let public = class
+                .declared()
+                .methods()
+                .filter(|it| it.flags.is_public() && !it.signature.name.starts_with(b"<"));
+            let mut types = public.flat_map(|it| {
+                descriptor::classes_in(it.signature.descriptor).map(move |name| (it, name))
+            });
+            if let Some((method, absent)) =
+                types.find(|(_, name)| world.catalog.find(class.loader(), name).is_none())
+            {
                 self.add(Severity::Error, Path::default(), |this| {
                     let method = wording::qualified(class.name(), method.signature);
-                    let message = format!("the launcher needs {} to list {method}", name::dotted(absent));
-                    this.absence(class.id(), absent, Phase::Resolve, message).throwing(Throwable::NoClassDefFound)
+                    let message =
+                        format!("the launcher needs {} to list {method}", name::dotted(absent));
+                    this.absence(class.id(), absent, Phase::Resolve, message)
+                        .throwing(Throwable::NoClassDefFound)
                 });
             }
         }

@@ -56,29 +56,41 @@ impl<'w> Findings<'_, 'w> {
     /// Reports the classes that cannot be prepared, and gives the references that cannot resolve.
     pub(super) fn add_violated_overrides(&mut self) -> Violations {
         let (catalog, linkage) = (self.world.catalog, self.linkage);
-        let linked = || linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none());
+        let linked =
+            || linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none());
         let mut unifier = Unifier::default();
         let mut unprepared = Vec::new();
         for (class, linked) in linked() {
-            let mut clashes = linked.overrides.iter().filter_map(|it| Some((it, unifier.unify(catalog, &it.constraint)?)));
+            let mut clashes = linked
+                .overrides
+                .iter()
+                .filter_map(|it| Some((it, unifier.unify(catalog, &it.constraint)?)));
             unprepared.extend(clashes.next().map(|(at, twins)| (class, at, twins)));
         }
         let failing: HashSet<_> = unprepared.iter().map(|&(class, ..)| class).collect();
         let mut violations = Violations::default();
         let mut uses = HashMap::<_, crate::reach::Path>::new();
         for (class, linked) in linked() {
-            if let Some(culprit) = class.supertypes().filter(|it| !failing.is_empty() && failing.contains(it)).last() {
+            if let Some(culprit) =
+                class.supertypes().filter(|it| !failing.is_empty() && failing.contains(it)).last()
+            {
                 self.add_unlinkable(class.id(), Throwable::Linkage);
                 uses.entry(culprit).or_default().widen(self.reach.class(class.id()).initialized);
                 continue;
             }
             for (index, fault) in linked.summary.faults.iter().enumerate() {
                 if let Problem::Constrained { constraint, .. } = &fault.problem {
-                    violations.0.extend(unifier.unify(catalog, constraint).map(|twins| ((class.id(), index), twins)));
+                    violations.0.extend(
+                        unifier
+                            .unify(catalog, constraint)
+                            .map(|twins| ((class.id(), index), twins)),
+                    );
                 }
             }
         }
-        for (class, ConstrainedOverride { methods: [_, inherited], constraint }, twins) in unprepared {
+        for (class, ConstrainedOverride { methods: [_, inherited], constraint }, twins) in
+            unprepared
+        {
             let Some(&path) = uses.get(&class) else { continue };
             let mut severity = severity(path.exposure, Throwable::Linkage, Severity::Warning);
             if !self.are_both_used(twins) {
@@ -86,7 +98,14 @@ impl<'w> Findings<'_, 'w> {
             }
             self.add(severity, path, |this| {
                 let clash = (&*constraint.name, Some(twins));
-                this.violation(class, inherited.class, Some(inherited.signature()), clash, Phase::Prepare).throwing(Throwable::Linkage)
+                this.violation(
+                    class,
+                    inherited.class,
+                    Some(inherited.signature()),
+                    clash,
+                    Phase::Prepare,
+                )
+                .throwing(Throwable::Linkage)
             });
         }
         violations
@@ -94,7 +113,9 @@ impl<'w> Findings<'_, 'w> {
 
     /// A constraint throws only once both loaders have loaded their class.
     pub(super) fn are_both_used(&self, twins: [ClassId; 2]) -> bool {
-        twins.iter().all(|&id| self.world.entry(id).is_platform() || self.reach.class(id).loaded.exposure.is_possible())
+        twins.iter().all(|&id| {
+            self.world.entry(id).is_platform() || self.reach.class(id).loaded.exposure.is_possible()
+        })
     }
 
     pub(super) fn violation(
@@ -105,11 +126,19 @@ impl<'w> Findings<'_, 'w> {
         (name, twins): (&[u8], Option<[ClassId; 2]>),
         phase: Phase,
     ) -> Finding {
-        let place = member.map_or_else(|| format!("a member of {declaring}"), |it| wording::qualified(declaring.name(), it));
+        let place = member.map_or_else(
+            || format!("a member of {declaring}"),
+            |it| wording::qualified(declaring.name(), it),
+        );
         let message = format!("{} in {place} is another class on each side", name::dotted(name));
         let cause = twins.map(|twins| self.twinning(twins)).unwrap_or_default();
         let mut finding = self.about(class.id(), Kind::LoaderConstraint, phase, message, cause);
-        finding.copies.extend(twins.into_iter().flatten().map(|id| wording::class_copy(self.world.catalog, id, CopyStatus::Loaded)));
+        finding.copies.extend(
+            twins
+                .into_iter()
+                .flatten()
+                .map(|id| wording::class_copy(self.world.catalog, id, CopyStatus::Loaded)),
+        );
         match member {
             Some(member) => finding.on_member(declaring.name(), member),
             None => finding.on_class(declaring.name()),

@@ -15,10 +15,15 @@ impl Findings<'_, '_> {
     pub(super) fn add_shadowed_classes(&mut self) {
         let (world, catalog) = (self.world, self.world.catalog);
         let is_checked = |id: &ClassId| self.linkage.checked.binary_search(id).is_ok();
-        let hidden: Vec<_> = catalog.ids().filter(|id| !catalog.entry(*id).is_platform() && !is_checked(id)).collect();
+        let hidden: Vec<_> = catalog
+            .ids()
+            .filter(|id| !catalog.entry(*id).is_platform() && !is_checked(id))
+            .collect();
         let shadowed = hidden.into_par_iter().map_init(Reader::default, |reader, id| {
             let winner = catalog.find(catalog.entry(id).loader, catalog.entry(id).name);
-            winner.is_none_or(|winner| !world.has_same_bytes(winner, id, reader)).then_some((id, winner))
+            winner
+                .is_none_or(|winner| !world.has_same_bytes(winner, id, reader))
+                .then_some((id, winner))
         });
         for (id, winner) in shadowed.flatten().collect::<Vec<_>>() {
             self.add(Severity::Warning, Path::default(), |this| this.shadowing(id, winner));
@@ -29,15 +34,20 @@ impl Findings<'_, '_> {
         let (catalog, entry) = (self.world.catalog, self.world.entry(id));
         let class = name::dotted(entry.name);
         let Some(winner) = winner else {
-            let (message, cause) = (format!("{class} is never found"), wording::why_unseen(catalog, entry.loader, id));
+            let (message, cause) =
+                (format!("{class} is never found"), wording::why_unseen(catalog, entry.loader, id));
             return self.about(id, Kind::ShadowedClass, Phase::Load, message, cause);
         };
         let mut message = format!("{class} has a copy with other bytes, which never loads");
-        if matches!(entry.origin, EntryOrigin::Wildcard { .. }) && entry.origin == catalog.entry(winner).origin {
+        if matches!(entry.origin, EntryOrigin::Wildcard { .. })
+            && entry.origin == catalog.entry(winner).origin
+        {
             message += "; both come from one dir/*, whose order java leaves to the file system";
         }
         Finding {
-            copies: [(winner, CopyStatus::Loaded), (id, CopyStatus::Hidden)].map(|(id, status)| wording::class_copy(catalog, id, status)).into(),
+            copies: [(winner, CopyStatus::Loaded), (id, CopyStatus::Hidden)]
+                .map(|(id, status)| wording::class_copy(catalog, id, status))
+                .into(),
             ..self.about(id, Kind::ShadowedClass, Phase::Load, message, self.hiding(winner, id))
         }
     }
@@ -46,13 +56,30 @@ impl Findings<'_, '_> {
         let (catalog, program) = (self.world.catalog, self.world.program);
         for &id in self.linkage.checked.iter().filter(|_| self.world.has_twins) {
             let entry = catalog.entry(id);
-            let inherited = program.loader(entry.loader).parent.and_then(|parent| catalog.find(parent, entry.name));
-            let Some(twin) = inherited.filter(|&twin| twin != id && self.are_both_used([id, twin])) else { continue };
+            let inherited = program
+                .loader(entry.loader)
+                .parent
+                .and_then(|parent| catalog.find(parent, entry.name));
+            let Some(twin) = inherited.filter(|&twin| twin != id && self.are_both_used([id, twin]))
+            else {
+                continue;
+            };
             self.add(Severity::Warning, Path::default(), |this| {
-                let message = format!("{} is two classes, and neither can be cast to the other", name::dotted(entry.name));
+                let message = format!(
+                    "{} is two classes, and neither can be cast to the other",
+                    name::dotted(entry.name)
+                );
                 Finding {
-                    copies: [twin, id].map(|id| wording::class_copy(catalog, id, CopyStatus::Loaded)).into(),
-                    ..this.about(id, Kind::SplitIdentity, Phase::Load, message, this.twinning([twin, id]))
+                    copies: [twin, id]
+                        .map(|id| wording::class_copy(catalog, id, CopyStatus::Loaded))
+                        .into(),
+                    ..this.about(
+                        id,
+                        Kind::SplitIdentity,
+                        Phase::Load,
+                        message,
+                        this.twinning([twin, id]),
+                    )
                 }
             });
         }
@@ -62,6 +89,9 @@ impl Findings<'_, '_> {
     pub(super) fn twinning(&self, mut twins: [ClassId; 2]) -> String {
         twins.sort();
         let [one, other] = twins.map(|id| self.world.loader_name(self.world.entry(id).loader));
-        format!("the loaders {one} and {other} each define the classes of {}", self.library(twins[1]))
+        format!(
+            "the loaders {one} and {other} each define the classes of {}",
+            self.library(twins[1])
+        )
     }
 }

@@ -16,13 +16,22 @@ use crate::world::{Class, Method, World};
 impl<'w> Findings<'_, 'w> {
     pub(super) fn add_missing_implementations(&mut self) {
         let (world, linkage) = (self.world, self.linkage);
-        let suspects = Suspects { world, by_class: world.catalog.ids().map(|_| OnceLock::new()).collect() };
+        let suspects =
+            Suspects { world, by_class: world.catalog.ids().map(|_| OnceLock::new()).collect() };
         let classes = linkage.checked.par_iter().filter(|&&id| linkage.culprit(id).is_none());
-        let concrete = classes.filter_map(|&id| world.class(id)).filter(|it| it.is_concrete() && !it.is_platform());
-        let gaps: Vec<_> = concrete.map(|class| (class, suspects.of(class))).filter(|(_, gaps)| !gaps.is_empty()).collect();
+        let concrete = classes
+            .filter_map(|&id| world.class(id))
+            .filter(|it| it.is_concrete() && !it.is_platform());
+        let gaps: Vec<_> = concrete
+            .map(|class| (class, suspects.of(class)))
+            .filter(|(_, gaps)| !gaps.is_empty())
+            .collect();
         for (class, suspects) in gaps {
             for (index, &suspect) in suspects.iter().enumerate() {
-                let is_first = suspects[..index].iter().all(|&it| it.signature() != suspect.signature() || world.select(class, it.class, it).is_ok());
+                let is_first = suspects[..index].iter().all(|&it| {
+                    it.signature() != suspect.signature()
+                        || world.select(class, it.class, it).is_ok()
+                });
                 if is_first && let Err(error) = world.select(class, suspect.class, suspect) {
                     self.add_gap(class, suspect, error);
                 }
@@ -35,7 +44,12 @@ impl<'w> Findings<'_, 'w> {
         let instances = self.reach.class(class.id()).instances;
         let mut ways: Vec<(Method<'w>, SelectError<Class<'w>>, Path)> = Vec::new();
         for owner in class.supertypes().filter(|_| instances.is_reached()) {
-            for call in self.reach.dispatches(owner).iter().filter(|it| it.resolved.signature() == method.signature()) {
+            for call in self
+                .reach
+                .dispatches(owner)
+                .iter()
+                .filter(|it| it.resolved.signature() == method.signature())
+            {
                 let Err(error) = self.world.select(class, owner, call.resolved) else { continue };
                 let path = call.path.map(|it| it.and(instances));
                 match ways.iter_mut().find(|(_, known, _)| known.throws() == error.throws()) {
@@ -49,23 +63,44 @@ impl<'w> Findings<'_, 'w> {
         }
         for (resolved, error, path) in ways {
             let severity = severity(path.exposure, error.throws(), Severity::Warning);
-            self.add(severity, path, |this| this.unselected(class, resolved, error).throwing(error.throws()));
+            self.add(severity, path, |this| {
+                this.unselected(class, resolved, error).throwing(error.throws())
+            });
         }
     }
 
-    pub(super) fn unselected(&mut self, class: Class<'w>, resolved: Method<'w>, error: SelectError<Class<'w>>) -> Finding {
+    pub(super) fn unselected(
+        &mut self,
+        class: Class<'w>,
+        resolved: Method<'w>,
+        error: SelectError<Class<'w>>,
+    ) -> Finding {
         let method = wording::method(resolved);
         let (kind, changed, message) = match error {
-            SelectError::Unimplemented => (Kind::MissingImplementation, resolved.class, format!("{class} has no implementation of {method}")),
+            SelectError::Unimplemented => (
+                Kind::MissingImplementation,
+                resolved.class,
+                format!("{class} has no implementation of {method}"),
+            ),
             SelectError::Conflict { defaults: [one, other], .. } => {
                 let signature = wording::signature(class.name(), resolved.signature());
-                (Kind::AmbiguousDefault, other.class, format!("{class} inherits {signature} from both {} and {}", one.class, other.class))
+                (
+                    Kind::AmbiguousDefault,
+                    other.class,
+                    format!(
+                        "{class} inherits {signature} from both {} and {}",
+                        one.class, other.class
+                    ),
+                )
             }
-            SelectError::NotPublic(found) => {
-                (Kind::Inaccessible, resolved.class, format!("{} implements {method}, and is not public", wording::method(found)))
-            }
+            SelectError::NotPublic(found) => (
+                Kind::Inaccessible,
+                resolved.class,
+                format!("{} implements {method}, and is not public", wording::method(found)),
+            ),
         };
-        self.mismatch(class.id(), changed, None, (kind, Phase::Use), message).on_member(resolved.class.name(), resolved.signature())
+        self.mismatch(class.id(), changed, None, (kind, Phase::Use), message)
+            .on_member(resolved.class.name(), resolved.signature())
     }
 }
 
@@ -81,11 +116,20 @@ impl<'w> Suspects<'w> {
         self.by_class[class.id().index()].get_or_init(|| {
             let inherited = class.superclass().map_or(&[][..], |it| self.of(it));
             let known_interfaces = class.superclass().map_or(0, |it| it.all_interfaces().count());
-            let of_new_interfaces = class.all_interfaces().skip(known_interfaces).flat_map(Class::methods);
+            let of_new_interfaces =
+                class.all_interfaces().skip(known_interfaces).flat_map(Class::methods);
             let own_abstract = class.methods().filter(|it| it.flags().is_abstract());
-            let not_public = class.methods().filter(|it| known_interfaces > 0 && !it.flags().is_public() && !it.flags().is_static());
-            let obscured = not_public.filter_map(|it| lookup_in_superinterfaces(class, it.signature()).next());
-            let candidates = inherited.iter().copied().chain(of_new_interfaces).chain(own_abstract).chain(obscured);
+            let not_public = class.methods().filter(|it| {
+                known_interfaces > 0 && !it.flags().is_public() && !it.flags().is_static()
+            });
+            let obscured =
+                not_public.filter_map(|it| lookup_in_superinterfaces(class, it.signature()).next());
+            let candidates = inherited
+                .iter()
+                .copied()
+                .chain(of_new_interfaces)
+                .chain(own_abstract)
+                .chain(obscured);
             candidates.filter(|&it| it.is_virtual() && self.is_suspect(class, it)).collect()
         })
     }
@@ -94,7 +138,9 @@ impl<'w> Suspects<'w> {
     fn is_suspect(&self, class: Class<'w>, method: Method<'w>) -> bool {
         match lookup_in_superclasses(class, method.signature()) {
             Some(nearest) if !nearest.is_virtual() => true,
-            Some(nearest) if method.class.is_interface() => !nearest.flags().is_public() || nearest.flags().is_abstract(),
+            Some(nearest) if method.class.is_interface() => {
+                !nearest.flags().is_public() || nearest.flags().is_abstract()
+            }
             _ => self.world.select(class, method.class, method).is_err(),
         }
     }

@@ -21,14 +21,24 @@ enum Node<'w> {
 impl<'w> Findings<'_, 'w> {
     pub(super) fn add_init_cycles(&mut self) {
         let cycles = self.initializer_cycles();
-        let cycle_of: HashMap<_, _> = cycles.iter().enumerate().flat_map(|(at, nodes)| nodes.iter().map(move |&it| (it, at))).collect();
+        let cycle_of: HashMap<_, _> = cycles
+            .iter()
+            .enumerate()
+            .flat_map(|(at, nodes)| nodes.iter().map(move |&it| (it, at)))
+            .collect();
         let mut entrances = vec![Vec::new(); cycles.len()];
         for (class, _) in self.linkage.classes().filter(|_| !cycles.is_empty()) {
-            for method in class.methods().filter(|&it| self.reach.method(it.into()).exposure.is_possible()) {
-                let own = [Node::Class(class), Node::Method(method)].map(|it| cycle_of.get(&it).copied());
+            for method in
+                class.methods().filter(|&it| self.reach.method(it.into()).exposure.is_possible())
+            {
+                let own =
+                    [Node::Class(class), Node::Method(method)].map(|it| cycle_of.get(&it).copied());
                 for triggered in self.successors(Node::Method(method)).filter_map(Node::class) {
-                    let entered = triggered.ancestry().find_map(|it| Some((it, *cycle_of.get(&Node::Class(it))?)));
-                    if let Some((entered, cycle)) = entered.filter(|&(_, cycle)| !own.contains(&Some(cycle)))
+                    let entered = triggered
+                        .ancestry()
+                        .find_map(|it| Some((it, *cycle_of.get(&Node::Class(it))?)));
+                    if let Some((entered, cycle)) =
+                        entered.filter(|&(_, cycle)| !own.contains(&Some(cycle)))
                         && !entrances[cycle].iter().any(|&(known, _)| known == entered)
                     {
                         entrances[cycle].push((entered, method));
@@ -56,7 +66,8 @@ impl<'w> Findings<'_, 'w> {
     fn initializer_cycles(&self) -> Vec<Vec<Node<'w>>> {
         let mut graph = DiGraph::<Node<'w>, ()>::new();
         let mut indices = HashMap::new();
-        let is_initialized = |class: &Class<'w>| self.reach.class(class.id()).initialized.exposure.is_possible();
+        let is_initialized =
+            |class: &Class<'w>| self.reach.class(class.id()).initialized.exposure.is_possible();
         for class in self.linkage.classes().map(|(class, _)| class).filter(is_initialized) {
             indices.insert(Node::Class(class), graph.add_node(Node::Class(class)));
         }
@@ -68,7 +79,9 @@ impl<'w> Findings<'_, 'w> {
             }
             next += 1;
         }
-        let has_two_classes = |component: &Vec<NodeIndex>| component.iter().filter_map(|&it| graph[it].class()).nth(1).is_some();
+        let has_two_classes = |component: &Vec<NodeIndex>| {
+            component.iter().filter_map(|&it| graph[it].class()).nth(1).is_some()
+        };
         let components = petgraph::algo::kosaraju_scc(&graph).into_iter().filter(has_two_classes);
         components.map(|component| component.into_iter().map(|it| graph[it]).collect()).collect()
     }
@@ -80,12 +93,18 @@ impl<'w> Findings<'_, 'w> {
             let prerequisites = prerequisites(class).into_iter().filter(|it| !it.is_platform());
             prerequisites.map(Node::Class).chain(lookup_initializer(class).map(Node::Method))
         });
-        let method = if let Node::Method(method) = node { linkage.of(method.class.id()).map(|it| (method, it)) } else { None };
+        let method = if let Node::Method(method) = node {
+            linkage.of(method.class.id()).map(|it| (method, it))
+        } else {
+            None
+        };
         let of_method = method.into_iter().flat_map(move |(method, linked)| {
             linked.summary.sites(method.index).flat_map(move |(_, target)| {
                 let (triggered, callee) = match target {
                     Target::Initialize(id) => (world.class(id), None),
-                    Target::Instantiate(id) => (world.class(id).filter(|it| !it.is_interface()), None),
+                    Target::Instantiate(id) => {
+                        (world.class(id).filter(|it| !it.is_interface()), None)
+                    }
                     Target::Call(id) => {
                         let callee = world.method(id);
                         (callee.filter(|it| it.flags().is_static()).map(|it| it.class), callee)

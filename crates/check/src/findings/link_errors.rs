@@ -11,63 +11,123 @@ use crate::world::{Class, ClassId, LinkError};
 
 impl<'w> Findings<'_, 'w> {
     /// The finding for an error that `user` meets, through the reference `member` if it is one.
-    pub(super) fn link_error(&mut self, user: ClassId, error: &LinkError<'w>, member: Option<&MemberName>, phase: Phase) -> Finding {
+    pub(super) fn link_error(
+        &mut self,
+        user: ClassId,
+        error: &LinkError<'w>,
+        member: Option<&MemberName>,
+        phase: Phase,
+    ) -> Finding {
         let signature = member.map(|it| Signature::new(&it.name, &it.descriptor));
         let (kind, used, message) = match *error {
             LinkError::Unloadable { ref name, .. } => {
-                return self.absence(user, name, phase, format!("{} is not found", name::dotted(name)));
+                return self.absence(
+                    user,
+                    name,
+                    phase,
+                    format!("{} is not found", name::dotted(name)),
+                );
             }
-            LinkError::InaccessibleClass { class, denial: Some(_) } | LinkError::InaccessibleSupertype { supertype: class, denial: Some(_), .. } => {
-                let kind = if phase == Phase::Load { Kind::BadSupertype } else { Kind::Inaccessible };
+            LinkError::InaccessibleClass { class, denial: Some(_) }
+            | LinkError::InaccessibleSupertype { supertype: class, denial: Some(_), .. } => {
+                let kind =
+                    if phase == Phase::Load { Kind::BadSupertype } else { Kind::Inaccessible };
                 let message = format!("{class} is internal to the JDK");
-                return self.about(user, kind, phase, message, self.concealment(class)).on_class(class.name());
+                return self
+                    .about(user, kind, phase, message, self.concealment(class))
+                    .on_class(class.name());
             }
             LinkError::CircularConstant => {
-                let (message, cause) = ("a dynamic constant needs itself".to_owned(), self.damage(user));
+                let (message, cause) =
+                    ("a dynamic constant needs itself".to_owned(), self.damage(user));
                 return self.about(user, Kind::BadClassFile, phase, message, cause);
             }
             LinkError::WrongKindOfSupertype(class) if class.is_interface() => {
                 (Kind::BadSupertype, class, format!("the superclass {class} is an interface"))
             }
-            LinkError::WrongKindOfSupertype(class) => (Kind::BadSupertype, class, format!("the superinterface {class} is a class")),
-            LinkError::FinalSuperclass(class) => (Kind::BadSupertype, class, format!("the superclass {class} is final")),
-            LinkError::SealedSupertype(class) => (Kind::BadSupertype, class, format!("{class} is sealed, and does not permit this subtype")),
+            LinkError::WrongKindOfSupertype(class) => {
+                (Kind::BadSupertype, class, format!("the superinterface {class} is a class"))
+            }
+            LinkError::FinalSuperclass(class) => {
+                (Kind::BadSupertype, class, format!("the superclass {class} is final"))
+            }
+            LinkError::SealedSupertype(class) => (
+                Kind::BadSupertype,
+                class,
+                format!("{class} is sealed, and does not permit this subtype"),
+            ),
             LinkError::InaccessibleSupertype { supertype, relation, .. } => {
-                let relation = if relation == Relation::Superclass { "superclass" } else { "superinterface" };
+                let relation =
+                    if relation == Relation::Superclass { "superclass" } else { "superinterface" };
                 (Kind::BadSupertype, supertype, format!("the {relation} {supertype} is not public"))
             }
             LinkError::FinalOverride(method) => {
                 let message = format!("{} is final, and is overridden", wording::method(method));
-                let finding = self.mismatch(user, method.class, None, (Kind::FinalOverride, phase), message);
+                let finding =
+                    self.mismatch(user, method.class, None, (Kind::FinalOverride, phase), message);
                 return finding.on_member(method.class.name(), method.signature());
             }
-            LinkError::InaccessibleClass { class, .. } => (Kind::Inaccessible, class, format!("{class} is not public")),
+            LinkError::InaccessibleClass { class, .. } => {
+                (Kind::Inaccessible, class, format!("{class} is not public"))
+            }
             LinkError::NotInstantiable(class) => {
                 let what = if class.is_interface() { "an interface" } else { "abstract" };
-                (Kind::NotInstantiable, class, format!("{class} is {what}, and cannot be instantiated"))
+                (
+                    Kind::NotInstantiable,
+                    class,
+                    format!("{class} is {what}, and cannot be instantiated"),
+                )
             }
-            LinkError::ExpectedClass(class) => (Kind::ChangedKind, class, format!("{class} is an interface, and is used as a class")),
-            LinkError::ExpectedInterface(class) => (Kind::ChangedKind, class, format!("{class} is a class, and is used as an interface")),
-            LinkError::IndirectSuperinterface(class) => {
-                (Kind::DroppedInterface, class, format!("{class} is not a direct superinterface, and is called as one"))
+            LinkError::ExpectedClass(class) => (
+                Kind::ChangedKind,
+                class,
+                format!("{class} is an interface, and is used as a class"),
+            ),
+            LinkError::ExpectedInterface(class) => (
+                Kind::ChangedKind,
+                class,
+                format!("{class} is a class, and is used as an interface"),
+            ),
+            LinkError::IndirectSuperinterface(class) => (
+                Kind::DroppedInterface,
+                class,
+                format!("{class} is not a direct superinterface, and is called as one"),
+            ),
+            LinkError::NoSuchField { owner } => {
+                (Kind::MissingField, owner, self.lack(owner, signature))
             }
-            LinkError::NoSuchField { owner } => (Kind::MissingField, owner, self.lack(owner, signature)),
-            LinkError::NoSuchMethod { owner } => (Kind::MissingMethod, owner, self.lack(owner, signature)),
-            LinkError::InaccessibleField(field) => (Kind::Inaccessible, field.class, denial(field.class, field.member())),
-            LinkError::InaccessibleMethod(method) => (Kind::Inaccessible, method.class, denial(method.class, method.member())),
+            LinkError::NoSuchMethod { owner } => {
+                (Kind::MissingMethod, owner, self.lack(owner, signature))
+            }
+            LinkError::InaccessibleField(field) => {
+                (Kind::Inaccessible, field.class, denial(field.class, field.member()))
+            }
+            LinkError::InaccessibleMethod(method) => {
+                (Kind::Inaccessible, method.class, denial(method.class, method.member()))
+            }
             LinkError::FinalFieldWrite(field) => {
                 let name = wording::qualified(field.class.name(), field.signature());
                 (Kind::Inaccessible, field.class, format!("{name} is final, and is written"))
             }
-            LinkError::WrongKindOfField(field) => (Kind::ChangedKind, field.class, wrong_kind(field.class, field.member())),
-            LinkError::WrongKindOfMethod(method) => (Kind::ChangedKind, method.class, wrong_kind(method.class, method.member())),
-            LinkError::PrivateThroughInterface(method) => (Kind::ChangedKind, method.class, denial(method.class, method.member())),
-            LinkError::LoaderConstraint { ref name, between: [_, other] } => {
-                (Kind::LoaderConstraint, other, format!("two loaders give different classes for {}", name::dotted(name)))
+            LinkError::WrongKindOfField(field) => {
+                (Kind::ChangedKind, field.class, wrong_kind(field.class, field.member()))
             }
+            LinkError::WrongKindOfMethod(method) => {
+                (Kind::ChangedKind, method.class, wrong_kind(method.class, method.member()))
+            }
+            LinkError::PrivateThroughInterface(method) => {
+                (Kind::ChangedKind, method.class, denial(method.class, method.member()))
+            }
+            LinkError::LoaderConstraint { ref name, between: [_, other] } => (
+                Kind::LoaderConstraint,
+                other,
+                format!("two loaders give different classes for {}", name::dotted(name)),
+            ),
         };
         let mut finding = self.mismatch(user, used, signature, (kind, phase), message);
-        if matches!(kind, Kind::Inaccessible | Kind::BadSupertype) && let Some(cause) = self.split_package(user, used, error) {
+        if matches!(kind, Kind::Inaccessible | Kind::BadSupertype)
+            && let Some(cause) = self.split_package(user, used, error)
+        {
             finding.cause = cause;
         }
         match member.zip(signature) {
@@ -81,13 +141,18 @@ impl<'w> Findings<'_, 'w> {
         const SHOWN: usize = 2;
         let Some(wanted) = wanted else { return format!("{owner} lacks a member") };
         let others = self.linker.find_members(owner.id(), wanted.name);
-        let others: Vec<_> = others.iter().filter(|(_, it)| wording::is_method(it.signature) == wording::is_method(wanted)).collect();
+        let others: Vec<_> = others
+            .iter()
+            .filter(|(_, it)| wording::is_method(it.signature) == wording::is_method(wanted))
+            .collect();
         let spell = |signature| wording::signature(owner.name(), signature);
         let mut message = format!("{owner} has no {}", spell(wanted));
         if (1..=SHOWN).contains(&others.len()) {
             let others = others.iter().map(|(_, other)| match spell(other.signature) {
                 // The simple names are alike, so only the descriptor shows the difference.
-                same if same == spell(wanted) => format!("{}{}", name::text(wanted.name), name::text(other.signature.descriptor)),
+                same if same == spell(wanted) => {
+                    format!("{}{}", name::text(wanted.name), name::text(other.signature.descriptor))
+                }
                 different => different,
             });
             message += &format!(", only {}", others.collect::<Vec<_>>().join(" and "));
@@ -96,17 +161,27 @@ impl<'w> Findings<'_, 'w> {
     }
 
     /// The cause when access would hold if one loader defined both classes.
-    fn split_package(&self, user: ClassId, used: Class<'w>, error: &LinkError<'w>) -> Option<String> {
+    fn split_package(
+        &self,
+        user: ClassId,
+        used: Class<'w>,
+        error: &LinkError<'w>,
+    ) -> Option<String> {
         let flags = match error {
             LinkError::InaccessibleField(field) => field.flags(),
             LinkError::InaccessibleMethod(method) => method.flags(),
-            LinkError::InaccessibleClass { .. } | LinkError::InaccessibleSupertype { .. } => AccessFlags::empty(),
+            LinkError::InaccessibleClass { .. } | LinkError::InaccessibleSupertype { .. } => {
+                AccessFlags::empty()
+            }
             _ => return None,
         };
         let (user, package) = (self.world.entry(user), used.declared().package());
         (!flags.is_private() && name::package_of(user.name) == package).then(|| {
             let [one, other] = [user.loader, used.loader()].map(|it| self.world.loader_name(it));
-            format!("the loaders {one} and {other} each define part of the package {}", name::dotted(package))
+            format!(
+                "the loaders {one} and {other} each define part of the package {}",
+                name::dotted(package)
+            )
         })
     }
 
@@ -116,10 +191,21 @@ impl<'w> Findings<'_, 'w> {
 }
 
 fn denial(class: Class<'_>, member: parentage_base::Member<'_>) -> String {
-    format!("{} is {}", wording::qualified(class.name(), member.signature), member.flags.visibility())
+    format!(
+        "{} is {}",
+        wording::qualified(class.name(), member.signature),
+        member.flags.visibility()
+    )
 }
 
 fn wrong_kind(class: Class<'_>, member: parentage_base::Member<'_>) -> String {
-    let (is, used_as) = if member.flags.is_static() { ("static", "an instance's") } else { ("not static", "static") };
-    format!("{} is {is}, and is used as {used_as}", wording::qualified(class.name(), member.signature))
+    let (is, used_as) = if member.flags.is_static() {
+        ("static", "an instance's")
+    } else {
+        ("not static", "static")
+    };
+    format!(
+        "{} is {is}, and is used as {used_as}",
+        wording::qualified(class.name(), member.signature)
+    )
 }

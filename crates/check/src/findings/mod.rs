@@ -119,16 +119,37 @@ impl<'w> Findings<'_, 'w> {
 
     fn add_unlinkable(&mut self, id: ClassId, throws: Throwable) {
         let entry = self.world.entry(id);
-        let (class, loader) = (name::dotted(entry.name), self.world.loader_name(entry.loader).to_owned());
+        let (class, loader) =
+            (name::dotted(entry.name), self.world.loader_name(entry.loader).to_owned());
         self.unlinkable.push(Unlinkable { class, loader, throws: throws.name() });
     }
 
-    fn about(&self, id: ClassId, kind: Kind, phase: Phase, message: String, cause: String) -> Finding {
+    fn about(
+        &self,
+        id: ClassId,
+        kind: Kind,
+        phase: Phase,
+        message: String,
+        cause: String,
+    ) -> Finding {
         let entry = self.world.entry(id);
-        self.about_name((entry.loader, entry.source, name::dotted(entry.name)), kind, phase, message, cause)
+        self.about_name(
+            (entry.loader, entry.source, name::dotted(entry.name)),
+            kind,
+            phase,
+            message,
+            cause,
+        )
     }
 
-    fn about_name(&self, (loader, source, class): (LoaderId, SourceId, String), kind: Kind, phase: Phase, message: String, cause: String) -> Finding {
+    fn about_name(
+        &self,
+        (loader, source, class): (LoaderId, SourceId, String),
+        kind: Kind,
+        phase: Phase,
+        message: String,
+        cause: String,
+    ) -> Finding {
         Finding {
             kind,
             severity: Severity::Note,
@@ -171,11 +192,15 @@ impl Finding {
     }
 
     fn on_class(self, class: &[u8]) -> Self {
-        Self { target: Some(Target { class: name::dotted(class), member: None, descriptor: None }), ..self }
+        Self {
+            target: Some(Target { class: name::dotted(class), member: None, descriptor: None }),
+            ..self
+        }
     }
 
     fn on_member(self, class: &[u8], member: Signature<'_>) -> Self {
-        let [member, descriptor] = [member.name, member.descriptor].map(|it| Some(name::text(it).into_owned()));
+        let [member, descriptor] =
+            [member.name, member.descriptor].map(|it| Some(name::text(it).into_owned()));
         Self { target: Some(Target { class: name::dotted(class), member, descriptor }), ..self }
     }
 }

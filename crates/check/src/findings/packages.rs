@@ -22,19 +22,32 @@ impl Findings<'_, '_> {
         }
         for ((_, package), classes) in packages {
             let source = |id: &ClassId| world.entry(*id).source;
-            let mut sources = classes.chunk_by(|one, other| source(one) == source(other)).map(|same| same[0]);
+            let mut sources =
+                classes.chunk_by(|one, other| source(one) == source(other)).map(|same| same[0]);
             if sources.clone().count() > 1
                 && let Some(sealer) = sources.find(|&id| world.source(id).seals(package))
             {
-                self.add_outsiders(&classes, Kind::SealedPackage, |id| source(id) == source(&sealer));
-            } else if let Some(signers) = classes.iter().find_map(|&id| world.signers(id).filter(|it| !it.is_empty())) {
-                self.add_outsiders(&classes, Kind::SignerMismatch, |&id| world.signers(id) == Some(signers));
+                self.add_outsiders(&classes, Kind::SealedPackage, |id| {
+                    source(id) == source(&sealer)
+                });
+            } else if let Some(signers) =
+                classes.iter().find_map(|&id| world.signers(id).filter(|it| !it.is_empty()))
+            {
+                self.add_outsiders(&classes, Kind::SignerMismatch, |&id| {
+                    world.signers(id) == Some(signers)
+                });
             }
         }
     }
 
-    fn add_outsiders(&mut self, classes: &[ClassId], kind: Kind, is_inside: impl Fn(&ClassId) -> bool) {
-        let (inside, outside): (Vec<ClassId>, Vec<ClassId>) = classes.iter().partition(|id| is_inside(id));
+    fn add_outsiders(
+        &mut self,
+        classes: &[ClassId],
+        kind: Kind,
+        is_inside: impl Fn(&ClassId) -> bool,
+    ) {
+        let (inside, outside): (Vec<ClassId>, Vec<ClassId>) =
+            classes.iter().partition(|id| is_inside(id));
         let mut insiders = Path::default();
         for &id in &inside {
             insiders.widen(self.reach.class(id).loaded);
@@ -49,15 +62,20 @@ impl Findings<'_, '_> {
                 let package = name::dotted(name::package_of(this.world.entry(id).name));
                 let (insider, outsider) = (this.source_name(inside[0]), this.source_name(id));
                 let (message, cause) = match kind {
-                    Kind::SealedPackage => {
-                        (format!("the package {package} is sealed"), format!("{outsider} has classes in a package that {insider} seals"))
-                    }
+                    Kind::SealedPackage => (
+                        format!("the package {package} is sealed"),
+                        format!("{outsider} has classes in a package that {insider} seals"),
+                    ),
                     _ => (
                         format!("the classes of the package {package} have different signers"),
-                        format!("{outsider} is not signed as {insider} is, and they share a package"),
+                        format!(
+                            "{outsider} is not signed as {insider} is, and they share a package"
+                        ),
                     ),
                 };
-                this.about(id, kind, Phase::Load, message, cause).on_class(this.world.entry(inside[0]).name).throwing(Throwable::Security)
+                this.about(id, kind, Phase::Load, message, cause)
+                    .on_class(this.world.entry(inside[0]).name)
+                    .throwing(Throwable::Security)
             });
         }
     }

@@ -16,26 +16,38 @@ impl<'w> Findings<'_, 'w> {
     pub(super) fn add_references(&mut self, probes: &mut Probes<'_, 'w>, violations: &Violations) {
         let dropped = self.dropped_interfaces();
         let linkage = self.linkage;
-        for (class, linked) in linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none()) {
+        for (class, linked) in
+            linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none())
+        {
             let summary = &linked.summary;
             let judge = |(index, fault): (usize, &Fault<'w>)| match fault.problem {
-                Problem::Unresolved { error: LinkError::Unloadable { .. }, throws } => Some((throws, Severity::Note)),
+                Problem::Unresolved { error: LinkError::Unloadable { .. }, throws } => {
+                    Some((throws, Severity::Note))
+                }
                 Problem::Unresolved { throws, .. } => Some((throws, Severity::Warning)),
                 Problem::Unselected { error, .. } => Some((error.throws(), Severity::Warning)),
-                Problem::Unimplemented { class, interface } => {
-                    dropped.contains(&(class, interface)).then_some((Throwable::IncompatibleClassChange, Severity::Warning))
-                }
-                Problem::Constrained { .. } => violations.at(class.id(), index).map(|_| (Throwable::Linkage, Severity::Warning)),
+                Problem::Unimplemented { class, interface } => dropped
+                    .contains(&(class, interface))
+                    .then_some((Throwable::IncompatibleClassChange, Severity::Warning)),
+                Problem::Constrained { .. } => violations
+                    .at(class.id(), index)
+                    .map(|_| (Throwable::Linkage, Severity::Warning)),
             };
             let verdicts: Vec<_> = summary.faults.iter().enumerate().map(judge).collect();
             let worst = self.worst_sites(probes, class, summary, &verdicts);
             for (index, (fault, worst)) in summary.faults.iter().zip(worst).enumerate() {
-                let (Some((throws, _)), Some((mut severity, site))) = (verdicts[index], worst) else { continue };
+                let (Some((throws, _)), Some((mut severity, site))) = (verdicts[index], worst)
+                else {
+                    continue;
+                };
                 let twins = violations.at(class.id(), index);
                 if twins.is_some_and(|twins| !self.are_both_used(twins)) {
                     severity = severity.max(Severity::Warning);
                 }
-                let path = Path { caller: Some(Method { class, index: site.place.method }.into()), ..Path::default() };
+                let path = Path {
+                    caller: Some(Method { class, index: site.place.method }.into()),
+                    ..Path::default()
+                };
                 self.add(severity, path, |this| Finding {
                     location: this.location(class, site.place),
                     ..this.reference(class, fault, twins).throwing(throws)
@@ -43,7 +55,10 @@ impl<'w> Findings<'_, 'w> {
             }
             for absent in &summary.absent_annotations {
                 self.add(Severity::Note, Path::default(), |this| {
-                    let message = format!("the annotation {} is not found, and is ignored", name::dotted(absent));
+                    let message = format!(
+                        "the annotation {} is not found, and is ignored",
+                        name::dotted(absent)
+                    );
                     this.absence(class.id(), absent, Phase::Resolve, message)
                 });
             }
@@ -63,7 +78,8 @@ impl<'w> Findings<'_, 'w> {
             let Some((throws, unreached)) = verdicts[site.fault as usize] else { continue };
             let method = Method { class, index: site.place.method };
             let exposure = self.reach.method(method.into()).exposure;
-            let mut guarded = |exposure| probes.guards(method).apply(exposure, site.place.pc, site.caught);
+            let mut guarded =
+                |exposure| probes.guards(method).apply(exposure, site.place.pc, site.caught);
             let severity = if site.needs_instance && !self.reach.class(class.id()).is_entry {
                 Severity::Note
             } else if exposure.is_reached() {
@@ -81,14 +97,28 @@ impl<'w> Findings<'_, 'w> {
         worst
     }
 
-    fn reference(&mut self, class: Class<'w>, fault: &Fault<'w>, twins: Option<[crate::world::ClassId; 2]>) -> Finding {
+    fn reference(
+        &mut self,
+        class: Class<'w>,
+        fault: &Fault<'w>,
+        twins: Option<[crate::world::ClassId; 2]>,
+    ) -> Finding {
         let member = fault.member.as_ref();
         match &fault.problem {
-            Problem::Unresolved { error, .. } => self.link_error(class.id(), error, member, Phase::Resolve),
+            Problem::Unresolved { error, .. } => {
+                self.link_error(class.id(), error, member, Phase::Resolve)
+            }
             Problem::Unselected { resolved, error } => self.unselected(class, *resolved, *error),
             Problem::Unimplemented { class: used, interface } => {
                 let message = format!("{used} does not implement {interface}, and is used as one");
-                self.mismatch(class.id(), *used, None, (Kind::DroppedInterface, Phase::Resolve), message).on_class(used.name())
+                self.mismatch(
+                    class.id(),
+                    *used,
+                    None,
+                    (Kind::DroppedInterface, Phase::Resolve),
+                    message,
+                )
+                .on_class(used.name())
             }
             Problem::Constrained { declaring, constraint } => {
                 let member = member.map(|it| Signature::new(&it.name, &it.descriptor));
@@ -105,14 +135,24 @@ impl<'w> Findings<'_, 'w> {
             Problem::Unimplemented { class, interface } => Some((class, interface)),
             _ => None,
         });
-        let has_methods = |interface: Class<'w>| interface.all_interfaces().chain([interface]).flat_map(Class::methods).any(Method::is_virtual);
+        let has_methods = |interface: Class<'w>| {
+            interface
+                .all_interfaces()
+                .chain([interface])
+                .flat_map(Class::methods)
+                .any(Method::is_virtual)
+        };
         // Not all of the JDK's subclasses are known.
         let is_closed = |class: Class<'w>| !class.is_platform() || class.flags().is_final();
-        let mut pairs: HashSet<_> = pairs.filter(|&(class, interface)| is_closed(class) && has_methods(interface)).collect();
+        let mut pairs: HashSet<_> = pairs
+            .filter(|&(class, interface)| is_closed(class) && has_methods(interface))
+            .collect();
         let suspects: HashSet<_> = pairs.iter().map(|&(class, _)| class).collect();
         for (subtype, _) in self.linkage.classes().filter(|_| !suspects.is_empty()) {
             for class in subtype.supertypes().filter(|it| suspects.contains(it)) {
-                subtype.supertypes().for_each(|interface| drop(pairs.remove(&(class, interface))));
+                for interface in subtype.supertypes() {
+                    pairs.remove(&(class, interface));
+                }
             }
         }
         pairs

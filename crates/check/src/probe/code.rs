@@ -71,12 +71,29 @@ pub(super) struct Step<'w> {
 pub(super) enum Op<'w> {
     Other,
     Set(Register, Value<'w>),
-    Copy { to: Register, from: Register },
+    Copy {
+        to: Register,
+        from: Register,
+    },
     /// Jumps if `left` stands in the relation to `right`, or else to zero.
-    Test { relation: Relation, left: Register, right: Option<Register> },
-    Call { method: Method<'w>, arguments: Vec<Register>, result: Option<Register> },
-    Read { field: Field<'w>, to: Register },
-    Write { field: Field<'w>, from: Register },
+    Test {
+        relation: Relation,
+        left: Register,
+        right: Option<Register>,
+    },
+    Call {
+        method: Method<'w>,
+        arguments: Vec<Register>,
+        result: Option<Register>,
+    },
+    Read {
+        field: Field<'w>,
+        to: Register,
+    },
+    Write {
+        field: Field<'w>,
+        from: Register,
+    },
     Return(Option<Register>),
     Throw,
 }

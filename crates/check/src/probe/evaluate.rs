@@ -21,7 +21,9 @@ pub(super) enum Lookup {
 impl Lookup {
     pub(super) fn of(class: &[u8], method: &[u8]) -> Option<Self> {
         match (class, method) {
-            (name::CLASS, b"forName") | (b"java/lang/ClassLoader", b"loadClass") => Some(Self::Class),
+            (name::CLASS, b"forName") | (b"java/lang/ClassLoader", b"loadClass") => {
+                Some(Self::Class)
+            }
             (name::CLASS, b"getMethod" | b"getDeclaredMethod") => Some(Self::Method),
             (name::CLASS, b"getField" | b"getDeclaredField") => Some(Self::Field),
             _ => None,
@@ -44,8 +46,13 @@ impl Thrown {
         match self {
             Self::Linkage(error) => Some(Throwables::caught_by(catches).contains(error)),
             Self::Reflective(class) => Some(
-                [class, b"java/lang/ReflectiveOperationException", b"java/lang/Exception", name::THROWABLE]
-                    .contains(&catches),
+                [
+                    class,
+                    b"java/lang/ReflectiveOperationException",
+                    b"java/lang/Exception",
+                    name::THROWABLE,
+                ]
+                .contains(&catches),
             ),
             Self::Unknown => None,
         }
@@ -84,8 +91,10 @@ impl<'w> Probes<'_, 'w> {
     /// The offsets of the instructions that a probe keeps from running.
     pub(super) fn skipped_instructions(&mut self, method: Method<'w>) -> Option<Vec<u32>> {
         let code = self.code(method)?;
-        let evaluation = self.evaluate(method, &code, &[], Purpose::Guards).filter(|it| it.has_probed)?;
-        let skipped = code.steps.iter().zip(&evaluation.frames).filter(|(_, frame)| frame.is_none());
+        let evaluation =
+            self.evaluate(method, &code, &[], Purpose::Guards).filter(|it| it.has_probed)?;
+        let skipped =
+            code.steps.iter().zip(&evaluation.frames).filter(|(_, frame)| frame.is_none());
         Some(skipped.map(|(step, _)| step.pc).collect())
     }
 
@@ -94,7 +103,8 @@ impl<'w> Probes<'_, 'w> {
         let (mut value, mut has_probed) = (Value::Unset, false);
         for writer in self.writers(field) {
             let Some(code) = self.code(writer) else { return Value::Unknown };
-            let Some(evaluation) = self.evaluate(writer, &code, &[], Purpose::Answer(Some(field))) else {
+            let Some(evaluation) = self.evaluate(writer, &code, &[], Purpose::Answer(Some(field)))
+            else {
                 return Value::Unknown;
             };
             value = value.join(&evaluation.watched);
@@ -119,7 +129,11 @@ impl<'w> Probes<'_, 'w> {
             return None;
         }
         let mut first = vec![Value::Unknown; code.registers];
-        first.iter_mut().skip(code.first_parameter).zip(arguments).for_each(|(to, from)| *to = from.clone());
+        first
+            .iter_mut()
+            .skip(code.first_parameter)
+            .zip(arguments)
+            .for_each(|(to, from)| *to = from.clone());
         first.push(Value::Unset);
         let evaluation = Evaluation {
             frames: vec![None; code.steps.len()],
@@ -129,7 +143,14 @@ impl<'w> Probes<'_, 'w> {
             escapes: None,
             has_probed: false,
         };
-        let mut run = Run { code, purpose, evaluation, pending: Vec::new(), settled: Vec::new(), risks: Vec::new() };
+        let mut run = Run {
+            code,
+            purpose,
+            evaluation,
+            pending: Vec::new(),
+            settled: Vec::new(),
+            risks: Vec::new(),
+        };
         run.flow(0, &first);
         while let Some(index) = run.pending.pop().or_else(|| run.take_risks()) {
             let frame = run.evaluation.frames[index].clone()?;
@@ -139,19 +160,28 @@ impl<'w> Probes<'_, 'w> {
         Some(run.evaluation)
     }
 
-    fn outcome(&mut self, class: Class<'w>, step: &Step<'w>, frame: &[Value<'w>], purpose: Purpose<'w>) -> Outcome<'w> {
+    fn outcome(
+        &mut self,
+        class: Class<'w>,
+        step: &Step<'w>,
+        frame: &[Value<'w>],
+        purpose: Purpose<'w>,
+    ) -> Outcome<'w> {
         if let Some(error) = step.fails {
             return Outcome::Fails(Thrown::Linkage(error));
         }
         match &step.op {
             Op::Call { method, arguments, .. } => {
-                let arguments: Vec<_> = arguments.iter().map(|&register| frame[register].clone()).collect();
+                let arguments: Vec<_> =
+                    arguments.iter().map(|&register| frame[register].clone()).collect();
                 self.call(class, *method, &arguments)
             }
-            Op::Read { field, .. } if purpose == Purpose::Answer(Some(*field)) => match frame.last() {
-                Some(Value::Unset) | None => Outcome::Gives(Value::Unknown),
-                Some(written) => Outcome::Gives(written.clone()),
-            },
+            Op::Read { field, .. } if purpose == Purpose::Answer(Some(*field)) => {
+                match frame.last() {
+                    Some(Value::Unset) | None => Outcome::Gives(Value::Unknown),
+                    Some(written) => Outcome::Gives(written.clone()),
+                }
+            }
             Op::Read { field, .. } => match (field.class.name(), field.signature().name) {
                 (b"java/lang/Boolean", b"TRUE") => Outcome::Gives(Value::Int(1)),
                 (b"java/lang/Boolean", b"FALSE") => Outcome::Gives(Value::Int(0)),
@@ -164,12 +194,22 @@ impl<'w> Probes<'_, 'w> {
         }
     }
 
-    fn call(&mut self, caller: Class<'w>, method: Method<'w>, arguments: &[Value<'w>]) -> Outcome<'w> {
-        let (class, name) = (method.class.declared().name(), method.class.method(method.index).signature.name);
+    fn call(
+        &mut self,
+        caller: Class<'w>,
+        method: Method<'w>,
+        arguments: &[Value<'w>],
+    ) -> Outcome<'w> {
+        let (class, name) =
+            (method.class.declared().name(), method.class.method(method.index).signature.name);
         if let Some(lookup) = Lookup::of(class, name) {
-            return self.look_up(caller, lookup, arguments).unwrap_or(Outcome::Gives(Value::Unknown));
+            return self
+                .look_up(caller, lookup, arguments)
+                .unwrap_or(Outcome::Gives(Value::Unknown));
         }
-        if let (b"java/lang/Boolean", b"valueOf" | b"booleanValue", [value @ Value::Int(_)]) = (class, name, arguments) {
+        if let (b"java/lang/Boolean", b"valueOf" | b"booleanValue", [value @ Value::Int(_)]) =
+            (class, name, arguments)
+        {
             return Outcome::Gives(value.clone());
         }
         let evaluation = self.may_answer(method.into()).then(|| {
@@ -177,36 +217,63 @@ impl<'w> Probes<'_, 'w> {
             self.deeper(|probes| probes.evaluate(method, &code, arguments, Purpose::Answer(None)))?
         });
         match evaluation.flatten().filter(|it| it.has_probed) {
-            Some(Evaluation { returns: false, escapes: Some(thrown), .. }) => Outcome::Fails(thrown),
-            Some(Evaluation { result: Value::Unset | Value::Unknown, .. }) | None => Outcome::Gives(Value::Unknown),
+            Some(Evaluation { returns: false, escapes: Some(thrown), .. }) => {
+                Outcome::Fails(thrown)
+            }
+            Some(Evaluation { result: Value::Unset | Value::Unknown, .. }) | None => {
+                Outcome::Gives(Value::Unknown)
+            }
             Some(Evaluation { result, .. }) => Outcome::Finds(result),
         }
     }
 
     /// The loader is taken to be the caller's. `None` if the name is not a constant.
-    fn look_up(&mut self, caller: Class<'w>, lookup: Lookup, arguments: &[Value<'w>]) -> Option<Outcome<'w>> {
-        let text = arguments.iter().find_map(|it| if let Value::Text(text) = it { Some(text) } else { None })?;
+    fn look_up(
+        &mut self,
+        caller: Class<'w>,
+        lookup: Lookup,
+        arguments: &[Value<'w>],
+    ) -> Option<Outcome<'w>> {
+        let text = arguments
+            .iter()
+            .find_map(|it| if let Value::Text(text) = it { Some(text) } else { None })?;
         let is_named = |member: parentage_base::Member<'_>| member.signature.name == &***text;
         let (is_there, exception) = match (lookup, arguments.first()?) {
             (Lookup::Class, _) => {
-                return Some(match self.linker.find_class(caller.loader(), &Name::from_dotted(&text.to_string())) {
-                    Ok(class) => Outcome::Finds(Value::Class(class)),
-                    Err(_) if name::is_array(text) => return None,
-                    Err(Unloadable::Absent) => Outcome::Fails(Thrown::Reflective(b"java/lang/ClassNotFoundException")),
-                    Err(broken) => Outcome::Fails(Thrown::Linkage(self.linker.world.throws(broken))),
-                });
+                return Some(
+                    match self
+                        .linker
+                        .find_class(caller.loader(), &Name::from_dotted(&text.to_string()))
+                    {
+                        Ok(class) => Outcome::Finds(Value::Class(class)),
+                        Err(_) if name::is_array(text) => return None,
+                        Err(Unloadable::Absent) => {
+                            Outcome::Fails(Thrown::Reflective(b"java/lang/ClassNotFoundException"))
+                        }
+                        Err(broken) => {
+                            Outcome::Fails(Thrown::Linkage(self.linker.world.throws(broken)))
+                        }
+                    },
+                );
             }
             (Lookup::Method, Value::Class(class)) => {
-                let overloads = class.supertypes().map(|it| it.declared().methods().filter(|&it| is_named(it)).count());
+                let overloads = class
+                    .supertypes()
+                    .map(|it| it.declared().methods().filter(|&it| is_named(it)).count());
                 // With the name there, the parameter types would decide, and they are not followed.
                 (overloads.sum::<usize>() > 0, &b"java/lang/NoSuchMethodException"[..])
             }
-            (Lookup::Field, Value::Class(class)) => {
-                (class.supertypes().any(|it| it.declared().fields().any(is_named)), &b"java/lang/NoSuchFieldException"[..])
-            }
+            (Lookup::Field, Value::Class(class)) => (
+                class.supertypes().any(|it| it.declared().fields().any(is_named)),
+                &b"java/lang/NoSuchFieldException"[..],
+            ),
             _ => return None,
         };
-        Some(if is_there { Outcome::Finds(Value::Object) } else { Outcome::Fails(Thrown::Reflective(exception)) })
+        Some(if is_there {
+            Outcome::Finds(Value::Object)
+        } else {
+            Outcome::Fails(Thrown::Reflective(exception))
+        })
     }
 }
 
@@ -229,7 +296,9 @@ impl<'c, 'w> Run<'c, 'w> {
             Outcome::Finds(value) => {
                 self.evaluation.has_probed = true;
                 if matches!(step.op, Op::Call { .. }) {
-                    self.settled.extend(self.handlers(step).filter(|it| it.catches.is_some()).map(|it| it.step));
+                    self.settled.extend(
+                        self.handlers(step).filter(|it| it.catches.is_some()).map(|it| it.step),
+                    );
                 }
                 value
             }
@@ -245,7 +314,10 @@ impl<'c, 'w> Run<'c, 'w> {
             }
         };
         if self.purpose == Purpose::Guards {
-            let unseen: Vec<_> = self.handlers(step).filter(|it| !self.risks.iter().any(|known| known.step == it.step)).collect();
+            let unseen: Vec<_> = self
+                .handlers(step)
+                .filter(|it| !self.risks.iter().any(|known| known.step == it.step))
+                .collect();
             self.risks.extend(unseen);
         }
         let (mut goes_on, mut jumps) = (true, true);
@@ -255,9 +327,8 @@ impl<'c, 'w> Run<'c, 'w> {
             Op::Copy { to, from } => Some((*to, frame[*from].clone())),
             Op::Read { to, .. } => Some((*to, value)),
             Op::Call { result, .. } => result.map(|to| (to, value)),
-            Op::Write { field, from } => {
-                (self.purpose == Purpose::Answer(Some(*field))).then(|| (frame.len() - 1, frame[*from].clone()))
-            }
+            Op::Write { field, from } => (self.purpose == Purpose::Answer(Some(*field)))
+                .then(|| (frame.len() - 1, frame[*from].clone())),
             Op::Test { relation, left, right } => {
                 let operands = match right {
                     None => frame[*left].number().zip(Some(0)),
@@ -273,14 +344,19 @@ impl<'c, 'w> Run<'c, 'w> {
                 None
             }
             Op::Return(register) => return self.leave(&frame, register.map(|it| &frame[it])),
-            Op::Throw => return drop(self.throw(step, &frame, Thrown::Unknown)),
+            Op::Throw => {
+                self.throw(step, &frame, Thrown::Unknown);
+                return;
+            }
         };
         frame[step.clobbers.clone()].fill(Value::Unknown);
         if let Some((to, value)) = result {
             frame[to] = value;
         }
         let next = step.next.filter(|_| goes_on);
-        next.into_iter().chain(step.jumps.iter().copied().filter(|_| jumps)).for_each(|to| self.flow(to, &frame));
+        next.into_iter()
+            .chain(step.jumps.iter().copied().filter(|_| jumps))
+            .for_each(|to| self.flow(to, &frame));
     }
 
     fn leave(&mut self, frame: &[Value<'w>], result: Option<&Value<'w>>) {
@@ -311,8 +387,12 @@ impl<'c, 'w> Run<'c, 'w> {
         for handler in self.risks.clone() {
             if !self.settled.contains(&handler.step) {
                 let frames = self.code.steps.iter().zip(&self.evaluation.frames);
-                let covered = frames.filter(|(step, _)| handler.pcs.contains(&step.pc)).filter_map(|(_, it)| it.clone());
-                let joined = covered.reduce(|all, one| all.iter().zip(&one).map(|(all, one)| all.join(one)).collect());
+                let covered = frames
+                    .filter(|(step, _)| handler.pcs.contains(&step.pc))
+                    .filter_map(|(_, it)| it.clone());
+                let joined = covered.reduce(|all, one| {
+                    all.iter().zip(&one).map(|(all, one)| all.join(one)).collect()
+                });
                 joined.into_iter().for_each(|frame| self.enter(handler, frame));
             }
         }

@@ -86,7 +86,8 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     /// Whether a method answers with the result of a probe.
     pub(crate) fn is_predicate(&mut self, id: MemberId) -> bool {
-        let returns = |method: Method<'_>| MethodDescriptor(method.signature().descriptor).result().0 == b"Z";
+        let returns =
+            |method: Method<'_>| MethodDescriptor(method.signature().descriptor).result().0 == b"Z";
         self.linkage.world.method(id).is_some_and(returns) && self.may_answer(id)
     }
 
@@ -114,7 +115,9 @@ impl<'a, 'w> Probes<'a, 'w> {
         body.reflects
             || body.catches_linkage
             || linked.summary.sites(id.index).any(|(_, target)| match target {
-                Target::Call(callee) | Target::Dispatch { resolved: callee, .. } => self.may_answer(callee),
+                Target::Call(callee) | Target::Dispatch { resolved: callee, .. } => {
+                    self.may_answer(callee)
+                }
                 Target::Flag(field) => self.holds_answer(field),
                 _ => false,
             })
@@ -172,7 +175,8 @@ impl<'a, 'w> Probes<'a, 'w> {
     fn code(&mut self, method: Method<'w>) -> Option<Rc<Code<'w>>> {
         if !self.code.contains_key(&MemberId::from(method)) {
             let file = self.file(method.class);
-            let code = file.and_then(|file| lower::lower(self.linkage, &mut self.linker, method, file.file()));
+            let code = file
+                .and_then(|file| lower::lower(self.linkage, &mut self.linker, method, file.file()));
             self.code.insert(method.into(), code.map(Rc::new));
         }
         self.code[&MemberId::from(method)].clone()
@@ -181,7 +185,11 @@ impl<'a, 'w> Probes<'a, 'w> {
     /// The methods of its own class that write a field.
     fn writers(&mut self, field: Field<'w>) -> Vec<Method<'w>> {
         let Some(file) = self.file(field.class) else { return Vec::new() };
-        field.class.methods().filter(|method| lower::writes(file.file(), method.index, field.signature())).collect()
+        field
+            .class
+            .methods()
+            .filter(|method| lower::writes(file.file(), method.index, field.signature()))
+            .collect()
     }
 
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {

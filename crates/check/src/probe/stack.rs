@@ -4,7 +4,10 @@ use parentage_base::descriptor::{FieldType, MethodDescriptor};
 use parentage_classfile::{Constant, ConstantPool, Instruction, Opcode};
 
 /// How many words an instruction pops and pushes.
-pub(super) fn stack_effect(instruction: &Instruction<'_>, pool: &ConstantPool<'_>) -> Option<(usize, usize)> {
+pub(super) fn stack_effect(
+    instruction: &Instruction<'_>,
+    pool: &ConstantPool<'_>,
+) -> Option<(usize, usize)> {
     use Opcode::*;
     let descriptor = || match pool.get(instruction.pool_index()?)? {
         Constant::Member(member) => Some(member.descriptor),
@@ -12,7 +15,11 @@ pub(super) fn stack_effect(instruction: &Instruction<'_>, pool: &ConstantPool<'_
         _ => None,
     };
     let field = || descriptor().map(|it| FieldType(it).slots());
-    let call = |receiver| descriptor().map(MethodDescriptor).map(|it| (receiver + it.parameter_slots(), it.result().slots()));
+    let call = |receiver| {
+        descriptor()
+            .map(MethodDescriptor)
+            .map(|it| (receiver + it.parameter_slots(), it.result().slots()))
+    };
     match instruction.opcode {
         Getstatic => Some((0, field()?)),
         Putstatic => Some((field()?, 0)),
@@ -47,7 +54,8 @@ fn fixed_stack_effect(opcode: Opcode) -> (usize, usize) {
         _ if within(Ineg, Dneg) => (words(place(Ineg)), words(place(Ineg))),
         _ if within(Ishl, Lushr) => (1 + words(place(Ishl) % 2), words(place(Ishl) % 2)),
         _ if within(Iand, Lxor) => (2 * words(place(Iand) % 2), words(place(Iand) % 2)),
-        I2f | F2i | I2b | I2c | I2s | Newarray | Anewarray | Arraylength | Checkcast | Instanceof => (1, 1),
+        I2f | F2i | I2b | I2c | I2s | Newarray | Anewarray | Arraylength | Checkcast
+        | Instanceof => (1, 1),
         I2l | I2d | F2l | F2d => (1, 2),
         L2i | L2f | D2i | D2f | Fcmpl | Fcmpg => (2, 1),
         L2d | D2l | Swap => (2, 2),
@@ -55,7 +63,8 @@ fn fixed_stack_effect(opcode: Opcode) -> (usize, usize) {
         _ if within(Ifeq, Ifle) => (1, 0),
         _ if within(IfIcmpeq, IfAcmpne) => (2, 0),
         _ if within(Ireturn, Areturn) => (words(place(Ireturn)), 0),
-        Pop | Ifnull | Ifnonnull | Tableswitch | Lookupswitch | Athrow | Monitorenter | Monitorexit => (1, 0),
+        Pop | Ifnull | Ifnonnull | Tableswitch | Lookupswitch | Athrow | Monitorenter
+        | Monitorexit => (1, 0),
         Pop2 => (2, 0),
         _ => (0, 0),
     }
@@ -68,9 +77,21 @@ mod tests {
     #[test]
     fn runs_of_opcodes_follow_their_types() {
         let effects = [
-            (Dload, (0, 2)), (Fload3, (0, 1)), (Daload, (2, 2)), (Lstore2, (2, 0)), (Lastore, (4, 0)),
-            (Sastore, (3, 0)), (DupX2, (3, 4)), (Dup2X1, (3, 5)), (Ddiv, (4, 2)), (Frem, (2, 1)),
-            (Lshr, (3, 2)), (Lor, (4, 2)), (Dreturn, (2, 0)), (Return, (0, 0)), (Sipush, (0, 1)),
+            (Dload, (0, 2)),
+            (Fload3, (0, 1)),
+            (Daload, (2, 2)),
+            (Lstore2, (2, 0)),
+            (Lastore, (4, 0)),
+            (Sastore, (3, 0)),
+            (DupX2, (3, 4)),
+            (Dup2X1, (3, 5)),
+            (Ddiv, (4, 2)),
+            (Frem, (2, 1)),
+            (Lshr, (3, 2)),
+            (Lor, (4, 2)),
+            (Dreturn, (2, 0)),
+            (Return, (0, 0)),
+            (Sipush, (0, 1)),
         ];
         for (opcode, effect) in effects {
             assert_eq!(fixed_stack_effect(opcode), effect, "{opcode}");

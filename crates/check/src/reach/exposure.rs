@@ -11,8 +11,10 @@ pub(crate) struct Exposure {
 }
 
 impl Exposure {
-    pub(crate) const UNREACHED: Self = Self { is_reached: false, is_possible: false, uncaught: Throwables::NONE };
-    pub(crate) const FULL: Self = Self { is_reached: true, is_possible: true, uncaught: Throwables::ALL };
+    pub(crate) const UNREACHED: Self =
+        Self { is_reached: false, is_possible: false, uncaught: Throwables::NONE };
+    pub(crate) const FULL: Self =
+        Self { is_reached: true, is_possible: true, uncaught: Throwables::ALL };
 
     pub(crate) fn is_reached(self) -> bool {
         self.is_reached

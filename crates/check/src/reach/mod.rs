@@ -82,11 +82,7 @@ impl<'w> Reach<'w> {
         self.methods[self.method_index(id)]
     }
 
-    pub(crate) fn method_count(&self) -> usize {
-        self.methods.len()
-    }
-
-    pub(crate) fn method_index(&self, id: MemberId) -> usize {
+    fn method_index(&self, id: MemberId) -> usize {
         (self.class(id.class).first_method + id.index) as usize
     }
 

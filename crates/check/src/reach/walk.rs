@@ -107,11 +107,16 @@ impl<'w> Walk<'_, '_, 'w> {
         let mut names_service = false;
         let mut sites = summary.sites(id.index);
         while let Some((site, target)) = sites.next() {
-            let path = Path { exposure: guards.apply(exposure, site.pc, site.caught), caller: Some(id) };
+            let path =
+                Path { exposure: guards.apply(exposure, site.pc, site.caught), caller: Some(id) };
             match target {
                 Target::Load(class) => self.load(class, path),
-                Target::LoadForInstance(class) if self.reach.class(id.class).is_entry => self.load(class, path),
-                Target::LoadForInstance(class) => self.load(class, path.map(Exposure::behind_failed_probe)),
+                Target::LoadForInstance(class) if self.reach.class(id.class).is_entry => {
+                    self.load(class, path)
+                }
+                Target::LoadForInstance(class) => {
+                    self.load(class, path.map(Exposure::behind_failed_probe))
+                }
                 Target::Initialize(class) => drop(self.initialize(class, path)),
                 Target::Instantiate(class) => self.instantiate(class, path),
                 Target::Call(callee) => self.call_directly(callee, path),
@@ -119,7 +124,10 @@ impl<'w> Walk<'_, '_, 'w> {
                 Target::Flag(_) => {}
                 Target::Name(class) => {
                     let is_probed = matches!(sites.clone().next(), Some((_, Target::Call(next))) if self.probes.is_predicate(next));
-                    self.construct(class, if is_probed { path.map(Exposure::behind_failed_probe) } else { path });
+                    self.construct(
+                        class,
+                        if is_probed { path.map(Exposure::behind_failed_probe) } else { path },
+                    );
                 }
                 Target::Service(service) => {
                     names_service = true;
@@ -129,7 +137,8 @@ impl<'w> Walk<'_, '_, 'w> {
                 }
             }
         }
-        self.loads_passed_services |= body.loads_services.is_some() && !names_service && takes_class(method);
+        self.loads_passed_services |=
+            body.loads_services.is_some() && !names_service && takes_class(method);
     }
 
     fn call(&mut self, method: Method<'w>, path: Path) {
@@ -188,8 +197,11 @@ impl<'w> Walk<'_, '_, 'w> {
     fn construct(&mut self, id: ClassId, path: Path) {
         if let Some(class) = self.initialize(id, path).filter(|class| class.is_concrete()) {
             self.instantiate(id, path);
-            let is_open = |it: &Method<'w>| it.flags().is_public() || it.signature().descriptor == b"()V";
-            for constructor in class.methods().filter(|it| it.signature().name == name::INIT).filter(is_open) {
+            let is_open =
+                |it: &Method<'w>| it.flags().is_public() || it.signature().descriptor == b"()V";
+            for constructor in
+                class.methods().filter(|it| it.signature().name == name::INIT).filter(is_open)
+            {
                 self.call(constructor, path);
             }
         }
@@ -205,7 +217,11 @@ impl<'w> Walk<'_, '_, 'w> {
         self.call_back(class, path);
         // A handler round `new` guards later calls only if it is there to keep the instance from
         // being made.
-        let instances = if self.fails_to_construct(class) { path.exposure } else { path.exposure.without_handlers() };
+        let instances = if self.fails_to_construct(class) {
+            path.exposure
+        } else {
+            path.exposure.without_handlers()
+        };
         if !self.reach.classes[id.index()].instances.widen(instances) {
             return;
         }
@@ -220,10 +236,13 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     fn fails_to_construct(&self, class: Class<'w>) -> bool {
-        class.ancestry().filter_map(|it| Some((it, self.linkage.of(it.id())?))).any(|(class, linked)| {
-            let mut methods = linked.summary.fault_sites.iter().map(|site| class.method(site.place.method));
-            methods.any(|method| method.signature.name.starts_with(b"<"))
-        })
+        class.ancestry().filter_map(|it| Some((it, self.linkage.of(it.id())?))).any(
+            |(class, linked)| {
+                let mut methods =
+                    linked.summary.fault_sites.iter().map(|site| class.method(site.place.method));
+                methods.any(|method| method.signature.name.starts_with(b"<"))
+            },
+        )
     }
 
     /// The JDK may call any method of an instance that it knows of.
@@ -239,7 +258,9 @@ impl<'w> Walk<'_, '_, 'w> {
 
     fn dispatch(&mut self, owner: ClassId, resolved: MemberId, path: Path) {
         let world = self.linkage.world;
-        let (Some(class), Some(method)) = (world.class(owner), world.method(resolved)) else { return };
+        let (Some(class), Some(method)) = (world.class(owner), world.method(resolved)) else {
+            return;
+        };
         let dispatches = self.reach.dispatches.entry(owner).or_default();
         let place = *self.dispatch_places.entry((owner, resolved)).or_insert_with(|| {
             dispatches.push(Dispatch { resolved: method, path: Path::default() });
@@ -247,12 +268,19 @@ impl<'w> Walk<'_, '_, 'w> {
         });
         if dispatches[place].path.widen(path) {
             let receivers = self.instantiated_subtypes.remove(&owner).unwrap_or_default();
-            receivers.iter().for_each(|&it| self.select(it, class, Dispatch { resolved: method, path }));
+            receivers
+                .iter()
+                .for_each(|&it| self.select(it, class, Dispatch { resolved: method, path }));
             self.instantiated_subtypes.insert(owner, receivers);
         }
     }
 
-    fn select(&mut self, receiver: Class<'w>, owner: Class<'w>, Dispatch { resolved, path }: Dispatch<'w>) {
+    fn select(
+        &mut self,
+        receiver: Class<'w>,
+        owner: Class<'w>,
+        Dispatch { resolved, path }: Dispatch<'w>,
+    ) {
         if let Ok(selected) = self.linkage.world.select(receiver, owner, resolved) {
             let instances = self.reach.class(receiver.id()).instances;
             self.call(selected, path.map(|it| it.and(instances)));
@@ -261,7 +289,9 @@ impl<'w> Walk<'_, '_, 'w> {
 
     fn name_service(&mut self, loader: LoaderId, service: Class<'w>, body: Body, path: Path) {
         match body.loads_services {
-            Some(caught) => self.load_service(loader, service, path.map(|it| it.under_handlers(caught))),
+            Some(caught) => {
+                self.load_service(loader, service, path.map(|it| it.under_handlers(caught)))
+            }
             None => self.passed_services.push((loader, service, path)),
         }
     }
@@ -278,15 +308,20 @@ impl<'w> Walk<'_, '_, 'w> {
         }
         for provider in self.services.find_providers(&mut self.linker, loader, service) {
             // What a provider's constructor throws reaches the caller wrapped.
-            let wrapped = path.exposure.lets_through(parentage_base::Throwable::ServiceConfiguration);
-            let constructing = path.map(|it| it.under_handlers(if wrapped { Throwables::NONE } else { Throwables::ALL }));
+            let wrapped =
+                path.exposure.lets_through(parentage_base::Throwable::ServiceConfiguration);
+            let constructing = path.map(|it| {
+                it.under_handlers(if wrapped { Throwables::NONE } else { Throwables::ALL })
+            });
             match provider.constructor {
                 Ok(constructor) => {
                     self.instantiate(constructor.class.id(), constructing);
                     self.call_directly(constructor.into(), constructing);
                 }
                 Err(ProviderFault::Broken(culprit)) => self.load(culprit, path),
-                Err(ProviderFault::NotSubtype(class) | ProviderFault::NotInstantiable(class)) => self.load(class.id(), path),
+                Err(ProviderFault::NotSubtype(class) | ProviderFault::NotInstantiable(class)) => {
+                    self.load(class.id(), path)
+                }
                 Err(ProviderFault::Absent | ProviderFault::BadFile(_)) => {}
             }
         }
@@ -294,5 +329,6 @@ impl<'w> Walk<'_, '_, 'w> {
 }
 
 fn takes_class(method: Method<'_>) -> bool {
-    parentage_base::descriptor::classes_in(method.signature().descriptor).any(|it| it == name::CLASS)
+    parentage_base::descriptor::classes_in(method.signature().descriptor)
+        .any(|it| it == name::CLASS)
 }

@@ -2,9 +2,11 @@
 
 use std::convert::identity;
 
-use parentage_base::{Signature, name};
 use parentage_base::descriptor::MethodDescriptor;
-use parentage_classfile::{ClassFile, Code, Constant, ConstantPool, MemberKind, MemberRef, MethodInfo, Opcode};
+use parentage_base::{Signature, name};
+use parentage_classfile::{
+    ClassFile, Code, Constant, ConstantPool, MemberKind, MemberRef, MethodInfo, Opcode,
+};
 use parentage_link::resolve::{
     FieldAccess, Invoke, MethodReference, ResolvedClass, ensure_instantiable, ensure_writable_in,
     resolve_class, resolve_constant, resolve_field, resolve_method,
@@ -58,12 +60,19 @@ impl<'w> Scanner<'w> {
                 let Some(ways) = known.get_mut(usize::from(index)) else { continue };
                 let (usage, way) = Use::of(instruction.opcode, method);
                 if outcomes.get(ways[way] as usize).is_none_or(|&(known, _)| known != usage) {
-                    let resolve = |it: &mut Recorder<'_, 'w>| resolver.resolve(it, method, instruction.opcode, index);
+                    let resolve = |it: &mut Recorder<'_, 'w>| {
+                        resolver.resolve(it, method, instruction.opcode, index)
+                    };
                     ways[way] = outcomes.len() as u32;
-                    outcomes.push((usage, recorder.outcome(needs_instance(instruction.opcode), resolve)));
+                    outcomes.push((
+                        usage,
+                        recorder.outcome(needs_instance(instruction.opcode), resolve),
+                    ));
                 }
                 let pc = instruction.pc;
-                recorder.site(&outcomes[ways[way] as usize].1, pc, handlers.caught_at(pc), || code.line_of(pc));
+                recorder.site(&outcomes[ways[way] as usize].1, pc, handlers.caught_at(pc), || {
+                    code.line_of(pc)
+                });
             }
             recorder.end_method(handlers.catch_linkage_errors());
         }
@@ -72,7 +81,11 @@ impl<'w> Scanner<'w> {
                 && let Some(code) = &file.methods()[method as usize].code
             {
                 analyze_handlers(handlers, code, pool);
-                recorder.add_fault_site(fault, Place { method, pc, line: code.line_of(pc) }, handlers.caught_at(pc));
+                recorder.add_fault_site(
+                    fault,
+                    Place { method, pc, line: code.line_of(pc) },
+                    handlers.caught_at(pc),
+                );
             }
         }
         recorder.annotations(file.annotation_types());
@@ -112,7 +125,13 @@ struct Resolver<'s, 'a, 'w> {
 }
 
 impl<'w> Resolver<'_, '_, 'w> {
-    fn resolve(&mut self, recorder: &mut Recorder<'_, 'w>, method: &MethodInfo<'_>, opcode: Opcode, index: u16) {
+    fn resolve(
+        &mut self,
+        recorder: &mut Recorder<'_, 'w>,
+        method: &MethodInfo<'_>,
+        opcode: Opcode,
+        index: u16,
+    ) {
         match self.file.pool().get(index) {
             Some(Constant::Member(member)) => {
                 if let Err(error) = self.member(recorder, method, opcode, member) {
@@ -125,22 +144,37 @@ impl<'w> Resolver<'_, '_, 'w> {
                 }
             }
             Some(Constant::String(text)) => recorder.string(text),
-            Some(Constant::InvokeDynamic(site)) => self.constant(recorder, index, Some(MethodDescriptor(site.descriptor))),
-            Some(Constant::MethodHandle { .. } | Constant::MethodType(_) | Constant::Dynamic(_)) => {
+            Some(Constant::InvokeDynamic(site)) => {
+                self.constant(recorder, index, Some(MethodDescriptor(site.descriptor)))
+            }
+            Some(
+                Constant::MethodHandle { .. } | Constant::MethodType(_) | Constant::Dynamic(_),
+            ) => {
                 self.constant(recorder, index, None);
             }
             _ => {}
         }
     }
 
-    fn class(&mut self, recorder: &mut Recorder<'_, 'w>, index: u16, name: &[u8]) -> Result<ResolvedClass<Class<'w>>, LinkError<'w>> {
+    fn class(
+        &mut self,
+        recorder: &mut Recorder<'_, 'w>,
+        index: u16,
+        name: &[u8],
+    ) -> Result<ResolvedClass<Class<'w>>, LinkError<'w>> {
         match &mut self.classes[usize::from(index)] {
             Some(known) => Ok(*known),
             unknown => Ok(*unknown.insert(resolve_class(recorder.linker, recorder.class, name)?)),
         }
     }
 
-    fn class_constant(&mut self, recorder: &mut Recorder<'_, 'w>, opcode: Opcode, index: u16, name: &[u8]) -> Result<(), LinkError<'w>> {
+    fn class_constant(
+        &mut self,
+        recorder: &mut Recorder<'_, 'w>,
+        opcode: Opcode,
+        index: u16,
+        name: &[u8],
+    ) -> Result<(), LinkError<'w>> {
         let Some(class) = self.class(recorder, index, name)?.element() else { return Ok(()) };
         if opcode == Opcode::New {
             ensure_instantiable(class)?;
@@ -154,7 +188,13 @@ impl<'w> Resolver<'_, '_, 'w> {
         Ok(())
     }
 
-    fn member(&mut self, recorder: &mut Recorder<'_, 'w>, method: &MethodInfo<'_>, opcode: Opcode, member: MemberRef<'_>) -> Result<(), LinkError<'w>> {
+    fn member(
+        &mut self,
+        recorder: &mut Recorder<'_, 'w>,
+        method: &MethodInfo<'_>,
+        opcode: Opcode,
+        member: MemberRef<'_>,
+    ) -> Result<(), LinkError<'w>> {
         let owner = self.class(recorder, member.class_index, member.class)?;
         let signature = Signature::new(member.name, member.descriptor);
         if let Some(access) = field_access(opcode) {
@@ -174,16 +214,25 @@ impl<'w> Resolver<'_, '_, 'w> {
         Ok(())
     }
 
-    fn constant(&mut self, recorder: &mut Recorder<'_, 'w>, index: u16, call_site: Option<MethodDescriptor<'_>>) {
+    fn constant(
+        &mut self,
+        recorder: &mut Recorder<'_, 'w>,
+        index: u16,
+        call_site: Option<MethodDescriptor<'_>>,
+    ) {
         let mut found = SmallVec::<[_; 16]>::new();
-        match resolve_constant(recorder.linker, recorder.class, self.file, index, &mut |it| found.push(it)) {
+        match resolve_constant(recorder.linker, recorder.class, self.file, index, &mut |it| {
+            found.push(it)
+        }) {
             Ok(()) => {
                 let result = call_site.and_then(|it| it.result().class_name());
                 found.into_iter().for_each(|dependency| recorder.depend_on(dependency, result));
             }
             Err(unresolved) => {
                 let profile = recorder.linker.world.profile;
-                let wrap = |cause| if call_site.is_some() { profile.call_site_failure(cause) } else { cause };
+                let wrap = |cause| {
+                    if call_site.is_some() { profile.call_site_failure(cause) } else { cause }
+                };
                 recorder.fail(unresolved.error, unresolved.member.map(member_name), wrap);
             }
         }
@@ -192,10 +241,15 @@ impl<'w> Resolver<'_, '_, 'w> {
 
 fn analyze_handlers<'a>(handlers: &mut Handlers, code: &Code<'a>, pool: &ConstantPool<'a>) {
     // A handler with no class is a `finally`, which rethrows.
-    let typed = code.handlers().filter_map(|it| Some((it.start.into()..it.end.into(), it.target.into(), pool.class_name(it.catch_type)?)));
+    let typed = code.handlers().filter_map(|it| {
+        Some((it.start.into()..it.end.into(), it.target.into(), pool.class_name(it.catch_type)?))
+    });
     handlers.analyze(typed, |pc| {
-        let Ok(instruction) = code.instruction_at(pc) else { return Flow::Continues(SmallVec::new()) };
-        let callee = invoke_kind(instruction.opcode).and_then(|_| pool.member_ref(instruction.pool_index()?));
+        let Ok(instruction) = code.instruction_at(pc) else {
+            return Flow::Continues(SmallVec::new());
+        };
+        let callee = invoke_kind(instruction.opcode)
+            .and_then(|_| pool.member_ref(instruction.pool_index()?));
         if let Some(callee) = callee {
             return Flow::Calls(callee.class, callee.name, instruction.next_pc());
         }
@@ -203,16 +257,25 @@ fn analyze_handlers<'a>(handlers: &mut Handlers, code: &Code<'a>, pool: &Constan
             return Flow::Returns;
         }
         let targets = instruction.targets().filter_map(|target| u32::try_from(target).ok());
-        Flow::Continues(targets.chain(instruction.falls_through().then(|| instruction.next_pc())).collect())
+        Flow::Continues(
+            targets.chain(instruction.falls_through().then(|| instruction.next_pc())).collect(),
+        )
     });
 }
 
 fn member_name(member: MemberRef<'_>) -> MemberName {
-    MemberName { class: member.class.into(), name: member.name.into(), descriptor: member.descriptor.into() }
+    MemberName {
+        class: member.class.into(),
+        name: member.name.into(),
+        descriptor: member.descriptor.into(),
+    }
 }
 
 fn needs_instance(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::Getfield | Opcode::Putfield | Opcode::Invokevirtual | Opcode::Invokeinterface)
+    matches!(
+        opcode,
+        Opcode::Getfield | Opcode::Putfield | Opcode::Invokevirtual | Opcode::Invokeinterface
+    )
 }
 
 pub(crate) fn field_access(opcode: Opcode) -> Option<FieldAccess> {

@@ -39,7 +39,8 @@ impl Handlers {
         for (range, target, class) in handlers {
             let catches = Throwables::caught_by(class);
             if !catches.is_empty() {
-                let recovered = catches & self.recovered(range.start..range.end.min(target), target, &flow);
+                let recovered =
+                    catches & self.recovered(range.start..range.end.min(target), target, &flow);
                 self.recovering.extend((!recovered.is_empty()).then_some((range, recovered)));
             }
         }
@@ -56,7 +57,12 @@ impl Handlers {
     }
 
     /// Looks for a path from the handler to a return, or back into the code that it protects.
-    fn recovered<'a>(&mut self, protected: Range<u32>, target: u32, flow: impl Fn(u32) -> Flow<'a>) -> Throwables {
+    fn recovered<'a>(
+        &mut self,
+        protected: Range<u32>,
+        target: u32,
+        flow: impl Fn(u32) -> Flow<'a>,
+    ) -> Throwables {
         self.seen.clear();
         self.pending.clear();
         self.pending.push(target);
@@ -67,7 +73,9 @@ impl Handlers {
             }
             let next = match flow(pc) {
                 Flow::Returns => return Throwables::ALL,
-                Flow::Calls(b"java/lang/System" | b"java/lang/Runtime", b"exit" | b"halt", _) => continue,
+                Flow::Calls(b"java/lang/System" | b"java/lang/Runtime", b"exit" | b"halt", _) => {
+                    continue;
+                }
                 // Scala's `case NonFatal(e)` catches `Throwable`, and rethrows a `LinkageError`.
                 Flow::Calls(b"scala/util/control/NonFatal$", ..) => {
                     return Throwables::ALL - Throwables::caught_by(b"java/lang/LinkageError");

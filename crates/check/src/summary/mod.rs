@@ -25,7 +25,8 @@ pub(crate) struct Summary<'w> {
 
 impl Summary<'_> {
     pub(crate) fn sites(&self, method: u32) -> impl Iterator<Item = (Site, Target)> + Clone {
-        let end_of = |method: u32| self.bodies.get(method as usize).map_or(0, |it| it.sites_end as usize);
+        let end_of =
+            |method: u32| self.bodies.get(method as usize).map_or(0, |it| it.sites_end as usize);
         let sites = &self.sites[method.checked_sub(1).map_or(0, end_of)..end_of(method)];
         sites.iter().map(|&site| (site, self.targets[site.target as usize]))
     }
@@ -61,7 +62,10 @@ pub(crate) enum Target {
     Instantiate(ClassId),
     Call(MemberId),
     /// A call whose receiver, a subtype of `owner`, selects the method.
-    Dispatch { owner: ClassId, resolved: MemberId },
+    Dispatch {
+        owner: ClassId,
+        resolved: MemberId,
+    },
     /// Reads a field that could hold the answer of a probe.
     Flag(MemberId),
     /// A string that is the name of a class.
@@ -77,12 +81,24 @@ pub(crate) struct Fault<'w> {
 }
 
 pub(crate) enum Problem<'w> {
-    Unresolved { error: LinkError<'w>, throws: Throwable },
+    Unresolved {
+        error: LinkError<'w>,
+        throws: Throwable,
+    },
     /// `invokespecial` finds nothing to run.
-    Unselected { resolved: Method<'w>, error: SelectError<Class<'w>> },
+    Unselected {
+        resolved: Method<'w>,
+        error: SelectError<Class<'w>>,
+    },
     /// The code uses `class` as an `interface` that it does not implement.
-    Unimplemented { class: Class<'w>, interface: Class<'w> },
-    Constrained { constraint: Constraint, declaring: Class<'w> },
+    Unimplemented {
+        class: Class<'w>,
+        interface: Class<'w>,
+    },
+    Constrained {
+        constraint: Constraint,
+        declaring: Class<'w>,
+    },
 }
 
 /// A field or method as a reference names it.

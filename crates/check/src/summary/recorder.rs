@@ -62,40 +62,74 @@ pub(super) struct Recorder<'s, 'w> {
 }
 
 impl<'s, 'w> Recorder<'s, 'w> {
-    pub(super) fn new(scratch: &'s mut Scratch, linker: &'s mut Linker<'w>, class: Class<'w>) -> Self {
+    pub(super) fn new(
+        scratch: &'s mut Scratch,
+        linker: &'s mut Linker<'w>,
+        class: Class<'w>,
+    ) -> Self {
         scratch.sites.clear();
         scratch.targets.clear();
         scratch.faults.clear();
         scratch.known_faults.clear();
         let bodies = Vec::with_capacity(class.declared().methods().len());
         let (summary, body) = Default::default();
-        Self { linker, class, scratch, summary, bodies, body, role: Role::Plain, needs_instance: false }
+        Self {
+            linker,
+            class,
+            scratch,
+            summary,
+            bodies,
+            body,
+            role: Role::Plain,
+            needs_instance: false,
+        }
     }
 
     pub(super) fn finish(self) -> Summary<'w> {
-        let (sites, targets) = (self.scratch.sites.as_slice().into(), self.scratch.targets.as_slice().into());
+        let (sites, targets) =
+            (self.scratch.sites.as_slice().into(), self.scratch.targets.as_slice().into());
         Summary { bodies: self.bodies.into(), sites, targets, ..self.summary }
     }
 
     /// Gathers what `resolve` records. `needs_instance` is whether the use takes a receiver.
-    pub(super) fn outcome(&mut self, needs_instance: bool, resolve: impl FnOnce(&mut Self)) -> Outcome {
+    pub(super) fn outcome(
+        &mut self,
+        needs_instance: bool,
+        resolve: impl FnOnce(&mut Self),
+    ) -> Outcome {
         let ends = |scratch: &Scratch| (scratch.targets.len() as u32, scratch.faults.len() as u32);
         let (first_target, first_fault) = ends(self.scratch);
         (self.role, self.needs_instance) = (Role::Plain, needs_instance);
         resolve(self);
         self.linker.constraints.clear();
         let (targets_end, faults_end) = ends(self.scratch);
-        Outcome { targets: first_target..targets_end, faults: first_fault..faults_end, role: self.role, needs_instance }
+        Outcome {
+            targets: first_target..targets_end,
+            faults: first_fault..faults_end,
+            role: self.role,
+            needs_instance,
+        }
     }
 
     /// Notes an instruction of the method under way.
     #[inline]
-    pub(super) fn site(&mut self, outcome: &Outcome, pc: u32, caught: Throwables, line: impl Fn() -> Option<u16>) {
-        self.scratch.sites.extend(outcome.targets.clone().map(|target| Site { pc, caught, target }));
+    pub(super) fn site(
+        &mut self,
+        outcome: &Outcome,
+        pc: u32,
+        caught: Throwables,
+        line: impl Fn() -> Option<u16>,
+    ) {
+        self.scratch.sites.extend(outcome.targets.clone().map(|target| Site {
+            pc,
+            caught,
+            target,
+        }));
         for at in outcome.faults.clone() {
             let fault = self.scratch.faults[at as usize];
             let problem = &self.summary.faults[fault as usize].problem;
-            let is_absence = matches!(problem, Problem::Unresolved { error: LinkError::Unloadable { .. }, .. });
+            let is_absence =
+                matches!(problem, Problem::Unresolved { error: LinkError::Unloadable { .. }, .. });
             let place = Place { method: self.bodies.len() as u32, pc, line: line() };
             let needs_instance = outcome.needs_instance && is_absence;
             self.summary.fault_sites.push(FaultSite { fault, place, caught, needs_instance });
@@ -104,7 +138,9 @@ impl<'s, 'w> Recorder<'s, 'w> {
             Role::Plain => {}
             Role::Reflects => self.body.reflects = true,
             Role::LoadsServices => self.body.loads_services = Some(caught),
-            Role::Iterates => self.body.loads_services = self.body.loads_services.map(|it| it | caught),
+            Role::Iterates => {
+                self.body.loads_services = self.body.loads_services.map(|it| it | caught)
+            }
         }
     }
 
@@ -138,7 +174,12 @@ impl<'s, 'w> Recorder<'s, 'w> {
         }
     }
 
-    pub(super) fn call(&mut self, invoke: Invoke, owner: ResolvedClass<Class<'w>>, resolved: Method<'w>) {
+    pub(super) fn call(
+        &mut self,
+        invoke: Invoke,
+        owner: ResolvedClass<Class<'w>>,
+        resolved: Method<'w>,
+    ) {
         let ResolvedClass::Class(owner) = owner else { return };
         let (is_platform, flags) = (resolved.class.is_platform(), resolved.flags());
         if is_platform {
@@ -154,7 +195,9 @@ impl<'s, 'w> Recorder<'s, 'w> {
             // A concrete method of a JDK class can always be selected, and what overrides it
             // counts as called once its class has an instance.
             _ if is_platform && !resolved.class.is_interface() && !flags.is_abstract() => return,
-            _ => return self.add(Target::Dispatch { owner: owner.id(), resolved: resolved.into() }),
+            _ => {
+                return self.add(Target::Dispatch { owner: owner.id(), resolved: resolved.into() });
+            }
         };
         self.add_if_user(callee.class, Target::Call(callee.into()));
     }
@@ -197,7 +240,11 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     /// Keeps the constraints that resolving a member of `declaring` imposed.
     #[inline]
-    pub(super) fn keep_constraints(&mut self, declaring: Class<'w>, member: impl Fn() -> Option<MemberName>) {
+    pub(super) fn keep_constraints(
+        &mut self,
+        declaring: Class<'w>,
+        member: impl Fn() -> Option<MemberName>,
+    ) {
         while let Some(constraint) = self.linker.constraints.pop() {
             self.add_fault(Problem::Constrained { constraint, declaring }, member());
         }
@@ -205,7 +252,12 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     /// Records a reference that does not resolve. `wrap` gives what the instruction throws for it.
     #[cold]
-    pub(super) fn fail(&mut self, error: LinkError<'w>, member: Option<MemberName>, wrap: impl Fn(Throwable) -> Throwable) {
+    pub(super) fn fail(
+        &mut self,
+        error: LinkError<'w>,
+        member: Option<MemberName>,
+        wrap: impl Fn(Throwable) -> Throwable,
+    ) {
         let cause = self.linker.world.link_error_throws(&error);
         let key = match (&error, member) {
             (&LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. }, _) => {
@@ -219,8 +271,12 @@ impl<'s, 'w> Recorder<'s, 'w> {
             (_, Some(member)) => FaultKey::Member(member, cause),
             (_, None) => FaultKey::Class(self.class.name().into(), cause),
         };
-        let member = if let FaultKey::Member(member, _) = &key { Some(member.clone()) } else { None };
-        let fault = self.intern(key, Fault { problem: Problem::Unresolved { error, throws: wrap(cause) }, member });
+        let member =
+            if let FaultKey::Member(member, _) = &key { Some(member.clone()) } else { None };
+        let fault = self.intern(
+            key,
+            Fault { problem: Problem::Unresolved { error, throws: wrap(cause) }, member },
+        );
         self.scratch.faults.push(fault);
     }
 
@@ -229,7 +285,8 @@ impl<'s, 'w> Recorder<'s, 'w> {
         let mut find = |name| self.linker.find_class(self.class.loader(), name).ok();
         let (class, interface) = (find(class)?, find(interface)?);
         let fault = Fault { problem: Problem::Unimplemented { class, interface }, member: None };
-        (!class.is_subtype_of(interface)).then(|| self.intern(FaultKey::Assumption(class.id(), interface.id()), fault))
+        (!class.is_subtype_of(interface))
+            .then(|| self.intern(FaultKey::Assumption(class.id(), interface.id()), fault))
     }
 
     pub(super) fn add_fault_site(&mut self, fault: u32, place: Place, caught: Throwables) {
@@ -238,7 +295,8 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     pub(super) fn annotations<'a>(&mut self, types: impl Iterator<Item = &'a [u8]>) {
         let (catalog, loader) = (self.linker.world.catalog, self.class.loader());
-        let mut absent: Vec<_> = types.filter(|name| catalog.find(loader, name).is_none()).collect();
+        let mut absent: Vec<_> =
+            types.filter(|name| catalog.find(loader, name).is_none()).collect();
         absent.sort_unstable();
         absent.dedup();
         let key = |name: &[u8]| FaultKey::Class(name.into(), Throwable::NoClassDefFound);
@@ -270,5 +328,6 @@ fn role_of(method: Method<'_>) -> Role {
 
 /// A probe's answer is kept as a boolean, or as what it found or made, or null.
 fn could_be_flag(access: FieldAccess, descriptor: &[u8]) -> bool {
-    matches!(descriptor, b"Z" | b"Ljava/lang/Class;") || access.is_static() && FieldType(descriptor).tag() == b'L'
+    matches!(descriptor, b"Z" | b"Ljava/lang/Class;")
+        || access.is_static() && FieldType(descriptor).tag() == b'L'
 }

@@ -7,7 +7,9 @@ use hashbrown::hash_table::Entry as Slot;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use parentage_base::name;
 use parentage_link::load::is_prohibited;
-use parentage_program::{Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Program, SourceId};
+use parentage_program::{
+    Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Program, SourceId,
+};
 use parentage_source::EntryId;
 
 use super::modules::Modules;
@@ -104,7 +106,10 @@ impl<'p> Catalog<'p> {
     /// The copy that a loader gets when it is asked for a name.
     #[inline]
     pub(crate) fn find(&self, loader: LoaderId, name: &[u8]) -> Option<ClassId> {
-        self.copies(name).filter_map(|id| Some((self.rank(loader, id)?, id))).min().map(|(_, id)| id)
+        self.copies(name)
+            .filter_map(|id| Some((self.rank(loader, id)?, id)))
+            .min()
+            .map(|(_, id)| id)
     }
 
     /// Whether its own loader defines this copy, rather than another of the same name.
@@ -115,7 +120,8 @@ impl<'p> Catalog<'p> {
 
     /// Whether two loaders each define a class of this name.
     pub(crate) fn has_twins(&self, name: &[u8]) -> bool {
-        self.copies(name).nth(1).is_some() && self.copies(name).filter(|&id| self.is_defined(id)).count() > 1
+        self.copies(name).nth(1).is_some()
+            && self.copies(name).filter(|&id| self.is_defined(id)).count() > 1
     }
 
     /// The names that two loaders each define, some of them more than once.
@@ -137,7 +143,9 @@ impl<'p> Catalog<'p> {
         match entry.obstacle {
             Some(_) => None,
             // Even a child-first loader must leave `java.*` to the JDK.
-            None if entry.origin != EntryOrigin::Jdk && self.is_prohibited(id) => Some(order.len() + turn),
+            None if entry.origin != EntryOrigin::Jdk && self.is_prohibited(id) => {
+                Some(order.len() + turn)
+            }
             None => Some(turn),
         }
     }
@@ -146,7 +154,10 @@ impl<'p> Catalog<'p> {
     pub(crate) fn is_prohibited(&self, id: ClassId) -> bool {
         let entry = self.entry(id);
         is_prohibited(entry.name)
-            && !matches!(self.loader_kind(entry.loader), LoaderKind::Bootstrap | LoaderKind::Platform)
+            && !matches!(
+                self.loader_kind(entry.loader),
+                LoaderKind::Bootstrap | LoaderKind::Platform
+            )
     }
 
     pub(crate) fn is_built_in(&self, loader: LoaderId) -> bool {
@@ -169,15 +180,26 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p
         let is_built_in = is_built_in(spec);
         for &parentage_program::PathEntry { source, origin } in &spec.path {
             let is_module = program.source(source).module_name().is_some();
-            let unresolved = (is_module && !modules.is_resolved(source)).then_some(Obstacle::UnresolvedModule);
+            let unresolved =
+                (is_module && !modules.is_resolved(source)).then_some(Obstacle::UnresolvedModule);
             let answered_by = match spec.parent {
                 Some(platform) if is_module && spec.kind == LoaderKind::Application => platform,
                 _ => loader,
             };
             entries.extend(program.source(source).classes().map(|(entry, name)| {
-                let owner = (is_built_in && !is_module).then(|| modules.owner_of(name::package_of(name)));
+                let owner =
+                    (is_built_in && !is_module).then(|| modules.owner_of(name::package_of(name)));
                 let obstacle = unresolved.or(owner.flatten().map(Obstacle::PackageOfModule));
-                Entry { name, loader, source, entry, origin, obstacle, answered_by, next_copy: None }
+                Entry {
+                    name,
+                    loader,
+                    source,
+                    entry,
+                    origin,
+                    obstacle,
+                    answered_by,
+                    next_copy: None,
+                }
             }));
         }
     }
@@ -187,7 +209,8 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p
 fn search_orders(program: &Program) -> Vec<Vec<LoaderId>> {
     let mut orders: Vec<Vec<LoaderId>> = Vec::new();
     for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
-        let mut order = spec.parent.map(|parent| orders[parent.0 as usize].clone()).unwrap_or_default();
+        let mut order =
+            spec.parent.map(|parent| orders[parent.0 as usize].clone()).unwrap_or_default();
         match spec.delegation {
             Delegation::ParentFirst => order.push(loader),
             Delegation::ChildFirst => order.insert(0, loader),

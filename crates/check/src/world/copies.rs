@@ -13,13 +13,19 @@ impl<'w> Linker<'w> {
         let world = self.world;
         let Some(own) = world.declaration(id, &mut self.reader) else { return Vec::new() };
         let mut classes: Vec<&Declaration> = vec![own];
-        let direct = own.superclass().into_iter().chain(own.interfaces()).filter(|_| !name.starts_with(b"<"));
+        let direct = own
+            .superclass()
+            .into_iter()
+            .chain(own.interfaces())
+            .filter(|_| !name.starts_with(b"<"));
         for supertype in direct.filter_map(|it| self.find_class(world.entry(id).loader, it).ok()) {
             classes.extend(supertype.supertypes().map(|it| it.declared()));
         }
         let mut members: Vec<(&[u8], Member<'_>)> = Vec::new();
         for class in classes {
-            for member in class.fields().chain(class.methods()).filter(|it| it.signature.name == name) {
+            for member in
+                class.fields().chain(class.methods()).filter(|it| it.signature.name == name)
+            {
                 if members.iter().all(|(_, nearer)| nearer.signature != member.signature) {
                     members.push((class.name(), member));
                 }
@@ -37,7 +43,11 @@ impl World<'_> {
 }
 
 /// An entry that cannot be read is like no other.
-pub(crate) fn same_bytes(one: (&Source, EntryId), other: (&Source, EntryId), reader: &mut Reader) -> bool {
+pub(crate) fn same_bytes(
+    one: (&Source, EntryId),
+    other: (&Source, EntryId),
+    reader: &mut Reader,
+) -> bool {
     one.0.size(one.1) == other.0.size(other.1)
         && matches!((one.0.read(one.1, reader), other.0.read(other.1, reader)), (Ok(one), Ok(other)) if one == other)
 }

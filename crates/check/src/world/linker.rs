@@ -34,7 +34,9 @@ pub(super) enum Blame<'w> {
 impl<'w> From<LinkError<'w>> for Blame<'w> {
     fn from(error: LinkError<'w>) -> Self {
         match error {
-            LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. } => Self::Other(culprit),
+            LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. } => {
+                Self::Other(culprit)
+            }
             error => Self::Own(Box::new(Defect::Link(error))),
         }
     }
@@ -101,7 +103,8 @@ impl<'w> Linker<'w> {
             source: entry.source,
             flags: declaration.flags(),
             is_platform: entry.is_platform(),
-            is_concealed: entry.is_platform() && world.catalog.modules.conceals(declaration.package()),
+            is_concealed: entry.is_platform()
+                && world.catalog.modules.conceals(declaration.package()),
             depth,
             declaration,
             supertypes,
@@ -158,7 +161,12 @@ impl<'w> Hierarchy for Linker<'w> {
 
     /// The JDK's modules are taken to be consistent among themselves.
     #[inline]
-    fn check_module_access(&self, loader: LoaderId, name: &[u8], target: Class<'w>) -> Result<(), ModuleDenial> {
+    fn check_module_access(
+        &self,
+        loader: LoaderId,
+        name: &[u8],
+        target: Class<'w>,
+    ) -> Result<(), ModuleDenial> {
         if target.0.is_concealed && !self.is_in_jdk_module(loader, name) {
             return Err(ModuleDenial::NotExported);
         }

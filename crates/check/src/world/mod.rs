@@ -116,7 +116,12 @@ impl<'w> World<'w> {
     }
 
     /// What a call through a reference that names `owner` runs on an instance of `receiver`.
-    pub(crate) fn select(&self, receiver: Class<'w>, owner: Class<'w>, resolved: Method<'w>) -> Selection<Class<'w>> {
+    pub(crate) fn select(
+        &self,
+        receiver: Class<'w>,
+        owner: Class<'w>,
+        resolved: Method<'w>,
+    ) -> Selection<Class<'w>> {
         if owner.is_interface() {
             select_interface(self.profile, receiver, resolved)
         } else {
@@ -131,7 +136,10 @@ impl<'w> World<'w> {
     }
 
     #[inline]
-    fn outcome(id: ClassId, derived: &'w Result<Loaded<'w>, Blame<'w>>) -> Result<Class<'w>, ClassId> {
+    fn outcome(
+        id: ClassId,
+        derived: &'w Result<Loaded<'w>, Blame<'w>>,
+    ) -> Result<Class<'w>, ClassId> {
         match derived {
             Ok(loaded) => Ok(Class(loaded)),
             Err(Blame::Own(_)) => Err(id),

@@ -29,7 +29,8 @@ struct Module {
 impl<'p> Modules<'p> {
     pub(super) fn resolve(program: &'p Program) -> Result<Self, Error> {
         let mut reader = Reader::default();
-        let observable = program.jdk.modules.iter().map(|&source| read_module(program, source, &mut reader));
+        let observable =
+            program.jdk.modules.iter().map(|&source| read_module(program, source, &mut reader));
         let observable: Vec<_> = observable.collect::<Result<_, _>>()?;
         let mut modules = Self::default();
         for module in close_over(roots(program, &observable)?, &observable) {
@@ -43,7 +44,9 @@ impl<'p> Modules<'p> {
             let owner = modules.owner_of(&internal(&grant.package));
             if owner.and_then(|it| program.source(it).module_name()) != Some(&grant.module) {
                 let (module, package) = (&grant.module, &grant.package);
-                modules.notices.push(format!("{module}/{package} is ignored: the JDK has no such package there"));
+                modules.notices.push(format!(
+                    "{module}/{package} is ignored: the JDK has no such package there"
+                ));
             } else if grant.targets.iter().any(|target| target == ALL_UNNAMED) {
                 modules.export(&grant.package);
             }
@@ -71,7 +74,9 @@ impl<'p> Modules<'p> {
             self.packages.entry(name::package_of(class)).or_insert(package);
         }
         // To the virtual machine, an open package is an exported one.
-        for grant in descriptor.exports.iter().chain(&descriptor.opens).filter(|it| it.to.is_empty()) {
+        for grant in
+            descriptor.exports.iter().chain(&descriptor.opens).filter(|it| it.to.is_empty())
+        {
             self.export(&grant.package);
         }
     }
@@ -94,7 +99,8 @@ fn read_module(program: &Program, id: SourceId, reader: &mut Reader) -> Result<M
         module: source.module_name().unwrap_or_default().to_owned(),
         cause,
     };
-    let entry = source.find(b"module-info.class").ok_or_else(|| damaged("it has no descriptor".into()))?;
+    let entry =
+        source.find(b"module-info.class").ok_or_else(|| damaged("it has no descriptor".into()))?;
     let descriptor = ModuleDescriptor::parse(&source.read(entry, reader)?);
     Ok(Module { source: id, descriptor: descriptor.map_err(|error| damaged(error.to_string()))? })
 }
@@ -109,8 +115,11 @@ fn roots<'m>(program: &Program, observable: &'m [Module]) -> Result<Vec<&'m Modu
     for name in &program.java.add_modules {
         match name.as_str() {
             "ALL-DEFAULT" | "ALL-MODULE-PATH" => {}
-            "ALL-SYSTEM" => roots.extend(observable.iter().filter(|it| it.descriptor.resolved_by_default)),
-            _ => roots.push(named(name, observable).ok_or_else(|| Error::NoSuchModule(name.clone()))?),
+            "ALL-SYSTEM" => {
+                roots.extend(observable.iter().filter(|it| it.descriptor.resolved_by_default))
+            }
+            _ => roots
+                .push(named(name, observable).ok_or_else(|| Error::NoSuchModule(name.clone()))?),
         }
     }
     Ok(roots)
@@ -127,7 +136,8 @@ fn close_over<'m>(mut pending: Vec<&'m Module>, observable: &'m [Module]) -> Vec
         let ModuleDescriptor { requires, uses, .. } = &module.descriptor;
         let required = requires.iter().filter(|it| !it.is_static);
         pending.extend(required.filter_map(|it| named(&it.name, observable)));
-        let provides = |it: &&Module| it.descriptor.provides.iter().any(|it| uses.contains(&it.service));
+        let provides =
+            |it: &&Module| it.descriptor.provides.iter().any(|it| uses.contains(&it.service));
         pending.extend(observable.iter().filter(provides));
     }
     resolved
@@ -140,7 +150,10 @@ fn named<'m>(name: &str, observable: &'m [Module]) -> Option<&'m Module> {
 /// JDK 9 to 15 open to the class path every package that JDK 8 had, and list them in `java.base`.
 fn packages_of_jdk_8(program: &Program, reader: &mut Reader) -> String {
     let mut modules = program.jdk.modules.iter().map(|&id| program.source(id));
-    let base = modules.find(|it| it.module_name() == Some("java.base") && !program.jdk.release.at_least(16));
-    let list = base.and_then(|base| base.read(base.find(b"jdk/internal/module/jdk8_packages.dat")?, reader).ok());
+    let base = modules
+        .find(|it| it.module_name() == Some("java.base") && !program.jdk.release.at_least(16));
+    let list = base.and_then(|base| {
+        base.read(base.find(b"jdk/internal/module/jdk8_packages.dat")?, reader).ok()
+    });
     String::from_utf8_lossy(&list.unwrap_or_default()).into_owned()
 }

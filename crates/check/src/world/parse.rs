@@ -92,15 +92,23 @@ impl<'w> World<'w> {
         self.catalog.loader_kind(self.entry(id).loader) == LoaderKind::Bootstrap
     }
 
-    fn parse(&self, id: ClassId, reader: &mut Reader) -> Result<(ParsedFile, Option<Signers>), ParseDefect> {
+    fn parse(
+        &self,
+        id: ClassId,
+        reader: &mut Reader,
+    ) -> Result<(ParsedFile, Option<Signers>), ParseDefect> {
         let (entry, source) = (self.entry(id), self.source(id));
         // The bootstrap loader reads neither manifests nor signatures.
         let reads_manifest = !self.is_on_boot_path(id);
-        if reads_manifest && source.manifest_fault().is_some() && !name::package_of(entry.name).is_empty() {
+        if reads_manifest
+            && source.manifest_fault().is_some()
+            && !name::package_of(entry.name).is_empty()
+        {
             return Err(ParseDefect::MalformedManifest);
         }
         let bytes = source.read(entry.entry, reader).map_err(ParseDefect::Unreadable)?;
-        let signers = (reads_manifest && source.is_signed()).then(|| source.signers(entry.entry, &bytes));
+        let signers =
+            (reads_manifest && source.is_signed()).then(|| source.signers(entry.entry, &bytes));
         let signers = signers.transpose().map_err(ParseDefect::Signature)?;
         if self.catalog.is_prohibited(id) {
             return Err(ParseDefect::ProhibitedPackage);

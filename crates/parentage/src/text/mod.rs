@@ -1,0 +1,97 @@
+//! The answers as text for a terminal.
+
+mod check;
+mod tree;
+mod which;
+
+use std::fmt::{Display, Write as _};
+use std::io;
+
+use anstyle::{AnsiColor, Style};
+use parentage_check::report::{ClassCopy, CopyStatus};
+
+pub(crate) use check::check;
+pub(crate) use tree::tree;
+pub(crate) use which::which;
+
+const PLAIN: Style = Style::new();
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const RISKY: Style = AnsiColor::Yellow.on_default().bold();
+const ASIDE: Style = AnsiColor::Cyan.on_default().bold();
+const GOOD: Style = AnsiColor::Green.on_default();
+
+/// Styled lines. Names come from users' files, so no character in one may act on the terminal.
+#[derive(Default)]
+pub(crate) struct Page(String);
+
+impl Page {
+    fn put(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let _ = write!(self.0, "{style}");
+        for character in text.to_string().chars() {
+            match is_control(character) {
+                true => self.0.extend(character.escape_default()),
+                false => self.0.push(character),
+            }
+        }
+        let _ = write!(self.0, "{style:#}");
+        self
+    }
+
+    fn plain(&mut self, text: impl Display) -> &mut Self {
+        self.put(PLAIN, text)
+    }
+
+    fn end_line(&mut self) {
+        self.0.push('\n');
+    }
+
+    fn notices(&mut self, notices: &[String]) {
+        for notice in notices {
+            self.put(ASIDE, "notice").plain(": ").plain(notice).end_line();
+        }
+        if !notices.is_empty() {
+            self.end_line();
+        }
+    }
+
+    pub(crate) fn write_to(&self, out: &mut impl io::Write) -> io::Result<()> {
+        out.write_all(self.0.as_bytes())?;
+        out.flush()
+    }
+}
+
+/// Control characters, and those that reorder the text round them.
+fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+pub(crate) fn failure(failure: &impl Display) -> Page {
+    let mut page = Page::default();
+    page.put(BAD, "error").plain(": ").plain(failure).end_line();
+    page
+}
+
+/// `1 error`, `2 classes`, `1,024 references`.
+fn count(number: usize, noun: &str) -> String {
+    let ending = match (number, noun.ends_with('s')) {
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
+    };
+    format!("{} {noun}{ending}", indicatif::HumanCount(number as u64))
+}
+
+fn status(copy: &ClassCopy) -> (Style, &'static str) {
+    match copy.status {
+        CopyStatus::Loaded => (GOOD, "loaded"),
+        CopyStatus::Hidden => (RISKY, "hidden"),
+        CopyStatus::Unseen => (FAINT, "unseen"),
+    }
+}
+
+/// The widest of some cells, to align a column by.
+fn width<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+}

@@ -1,0 +1,59 @@
+use parentage_check::report::{Tree, TreeEntry, TreeLoader};
+
+use super::{FAINT, Page, RISKY, STRONG, count, width};
+
+pub(crate) fn tree(tree: &Tree, lists_jdk: bool) -> Page {
+    let mut page = Page::default();
+    page.notices(&tree.notices);
+    for root in tree.loaders.iter().filter(|loader| loader.parent.is_none()) {
+        page.loader(tree, root, "", lists_jdk);
+    }
+    page
+}
+
+impl Page {
+    /// The loader's own line is already indented.
+    fn loader(&mut self, tree: &Tree, loader: &TreeLoader, indent: &str, lists_jdk: bool) {
+        let delegation = if loader.delegation == "parent-first" {
+            String::new()
+        } else {
+            format!(", {}", loader.delegation)
+        };
+        self.put(STRONG, &loader.name)
+            .put(FAINT, format_args!("  {}{delegation}", count(loader.classes, "class")))
+            .end_line();
+        let children: Vec<_> =
+            tree.loaders.iter().filter(|it| it.parent.as_ref() == Some(&loader.name)).collect();
+        let margin = format!("{indent}{}   ", if children.is_empty() { " " } else { "│" });
+        let (folded, listed): (Vec<_>, Vec<_>) =
+            loader.path.iter().partition(|entry| entry.jdk && !lists_jdk);
+        if let Some(first) = folded.first() {
+            let jdk = format!("{} of JDK {}", count(folded.len(), first.kind), tree.target.version);
+            self.put(FAINT, &margin).plain(jdk).end_line();
+        }
+        let column = width(listed.iter().map(|entry| &entry.source));
+        for entry in listed {
+            self.put(FAINT, &margin).path_entry(entry, column);
+        }
+        for (index, child) in children.iter().enumerate() {
+            let (branch, stem) =
+                if index + 1 == children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            self.put(FAINT, format_args!("{indent}{branch}"));
+            self.loader(tree, child, &format!("{indent}{stem}"), lists_jdk);
+        }
+    }
+
+    fn path_entry(&mut self, entry: &TreeEntry, column: usize) {
+        let remarks = [
+            Some(count(entry.classes, "class")),
+            entry.version.as_ref().map(|version| format!("version {version}")),
+            entry.named_by.as_ref().map(|jar| format!("from the manifest of {jar}")),
+        ];
+        let remarks: Vec<_> = remarks.into_iter().flatten().collect();
+        self.plain(format_args!("{:column$}   ", entry.source)).put(FAINT, remarks.join(", "));
+        if entry.hidden > 0 {
+            self.put(FAINT, ", ").put(RISKY, format_args!("{} hidden", entry.hidden));
+        }
+        self.end_line();
+    }
+}
