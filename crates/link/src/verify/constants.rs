@@ -225,14 +225,24 @@ impl<'a, H: Hierarchy> Context<'a, H> {
             return Err(Fault::InternalMethod.into());
         }
         if opcode == Opcode::Invokeinterface {
-            let prototype = self.prototype_at(method.descriptor)?;
-            let parameters = self.constants.parameters(prototype);
-            let slots = 1 + parameters.iter().flat_map(|parameter| parameter.slots()).count();
+            let slots = 1 + self.parameter_slots(method.descriptor)?;
             if !matches!(*instruction.bytes(), [.., count, 0] if usize::from(count) == slots) {
                 return Err(Fault::Operands(opcode).into());
             }
         }
         Ok(method)
+    }
+
+    /// Inference must not meet the names in a descriptor until the call is reached.
+    fn parameter_slots(&mut self, descriptor: u16) -> Outcome<usize, H> {
+        if self.strategy == Strategy::Inference {
+            let descriptor = self.file.pool().utf8(descriptor).unwrap_or_default();
+            self.spend(descriptor.len())?;
+            return Ok(MethodDescriptor(descriptor).parameter_slots());
+        }
+        let prototype = self.prototype_at(descriptor)?;
+        let parameters = self.constants.parameters(prototype);
+        Ok(parameters.iter().map(|parameter| parameter.slots().count()).sum())
     }
 
     /// The type of the call site that an `invokedynamic` names.

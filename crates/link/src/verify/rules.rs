@@ -40,8 +40,14 @@ impl Profile {
     }
 
     /// Whether HotSpot can rewrite a method whose last instruction is a `jsr`.
+    /// Early updates of 21 could not.
     pub(super) fn rewrites_a_final_jsr(self) -> bool {
-        self.release().at_least(24)
+        self.release().at_least(21)
+    }
+
+    /// Whether HotSpot can rewrite a method with a `jsr` whose last instruction is a dead `if`.
+    pub(super) fn rewrites_a_final_if(self) -> bool {
+        self.release().at_least(11)
     }
 
     /// Whether type inference takes `boolean[]` and `byte[]` for one type.

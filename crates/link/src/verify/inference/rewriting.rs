@@ -66,9 +66,15 @@ impl<'m, H: Hierarchy> Rewriter<'m, '_, H> {
     }
 
     fn run(&mut self, calls: &[Instruction<'_>]) -> Outcome<(), H> {
+        let profile = self.context.profile;
         if let Some(Ok(last)) = self.code.instructions().last()
-            && is_jsr(&last)
-            && !self.context.profile.rewrites_a_final_jsr()
+            && last.falls_through()
+            && last.branch_target().is_some()
+            && !(if is_jsr(&last) {
+                profile.rewrites_a_final_jsr()
+            } else {
+                profile.rewrites_a_final_if()
+            })
         {
             self.context.pc = Some(last.pc);
             return Err(Fault::FallsOffEnd.into());
