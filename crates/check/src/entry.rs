@@ -78,7 +78,8 @@ impl EntryPoints {
     /// What a loader's first entry declares and its class folders; failing those, its first entry.
     fn add_defaults(&mut self, linkage: &Linkage<'_>, loader: LoaderId) {
         let (world, program) = (linkage.world, linkage.world.program);
-        let path = program.loader(loader).path.iter().filter(|it| it.origin != EntryOrigin::Jdk);
+        let path =
+            program.loader(loader).path.iter().filter(|it| it.origin != EntryOrigin::Platform);
         let Some(first) = path.clone().next().map(|it| it.source) else { return };
         let before = self.described.len();
         let manifest = program.source(first).manifest().filter(|_| loader == program.application);

@@ -22,6 +22,9 @@ pub struct Report {
 pub struct Platform {
     pub platform: &'static str,
     pub version: u16,
+    /// `JDK 17`.
+    #[serde(skip)]
+    pub title: String,
     /// How it was chosen: `JAVA_HOME`.
     #[serde(skip)]
     pub found_by: String,
@@ -269,8 +272,8 @@ pub struct TreeLoader {
 pub struct TreeEntry {
     pub source: String,
     pub kind: &'static str,
-    /// Whether it ships with the JDK.
-    pub jdk: bool,
+    /// Whether it ships with the platform.
+    pub platform: bool,
     /// How many of its classes the loader defines.
     pub classes: usize,
     /// How many of its classes never load, as another copy comes first.

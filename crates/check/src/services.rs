@@ -45,7 +45,7 @@ impl<'p> Services<'p> {
         let (mut files, mut by_service) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
             for source in
-                spec.path.iter().filter(|it| it.origin != EntryOrigin::Jdk).map(|it| it.source)
+                spec.path.iter().filter(|it| it.origin != EntryOrigin::Platform).map(|it| it.source)
             {
                 for (entry, path) in program.source(source).entries() {
                     if let Some(service) = path.strip_prefix(b"META-INF/services/") {

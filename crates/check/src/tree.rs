@@ -1,8 +1,7 @@
 //! The loaders and what each one holds.
 
 use hashbrown::HashMap;
-use parentage_program::{Delegation, EntryOrigin, LoaderId, PathEntry, Program};
-use parentage_source::SourceKind;
+use parentage_program::{EntryOrigin, LoaderId, PathEntry, Program};
 
 use crate::report::{SCHEMA, Tree, TreeEntry, TreeLoader};
 use crate::world::Catalog;
@@ -26,10 +25,7 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
         TreeLoader {
             name: spec.name.clone(),
             parent: spec.parent.map(|parent| program.loader(parent).name.clone()),
-            delegation: match spec.delegation {
-                Delegation::ParentFirst => "parent-first",
-                Delegation::ChildFirst => "child-first",
-            },
+            delegation: spec.delegation.name(),
             classes: path.iter().map(|it| it.classes).sum(),
             path,
         }
@@ -43,19 +39,15 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
 }
 
 fn entry(program: &Program, entry: &PathEntry, classes: usize) -> TreeEntry {
-    let (source, jdk) = (program.source(entry.source), entry.origin == EntryOrigin::Jdk);
+    let (source, platform) = (program.source(entry.source), entry.origin == EntryOrigin::Platform);
     let artifacts = source
         .classes()
-        .take(if jdk { 0 } else { usize::MAX })
+        .take(if platform { 0 } else { usize::MAX })
         .filter_map(|(_, class)| source.artifact_of(class));
     TreeEntry {
         source: wording::source_path(program, entry.source),
-        kind: match source.kind() {
-            SourceKind::Folder => "folder",
-            SourceKind::Jar => "jar",
-            SourceKind::Module => "module",
-        },
-        jdk,
+        kind: source.kind().name(),
+        platform,
         classes,
         hidden: source.classes().count() - classes,
         version: artifacts.into_iter().find(|it| !it.embedded).and_then(|it| it.version),

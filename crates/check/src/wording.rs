@@ -8,10 +8,12 @@ use crate::report::{ClassCopy, CopyStatus, Platform};
 use crate::world::{Catalog, ClassId, Method, Obstacle, ParseDefect, World};
 
 pub(crate) fn platform(program: &Program) -> Platform {
+    let platform = &program.platform;
     Platform {
-        platform: "jdk",
-        version: program.jdk.release.0,
-        found_by: program.jdk.found_by.to_string(),
+        platform: platform.name(),
+        version: platform.version(),
+        title: platform.to_string(),
+        found_by: platform.origin(),
     }
 }
 
@@ -41,7 +43,7 @@ pub(crate) fn source_name(program: &Program, id: SourceId) -> String {
 pub(crate) fn library(catalog: &Catalog<'_>, id: ClassId) -> String {
     let (program, entry) = (catalog.program, catalog.entry(id));
     if entry.is_platform() {
-        return format!("JDK {}", program.jdk.release);
+        return program.platform.to_string();
     }
     let file = source_name(program, entry.source);
     match program.source(entry.source).artifact_of(entry.name) {

@@ -15,8 +15,6 @@ pub struct FormatError {
     /// The superinterfaces that HotSpot loads, in this order, before it meets the fault. If one
     /// fails to load or is no interface, that error is thrown instead.
     pub loaded_interfaces: Vec<Name>,
-    /// No release from 8 to 25 has loaded it by then.
-    pub loaded_superclass: Option<Name>,
     pub(crate) release: JdkRelease,
 }
 

@@ -36,6 +36,16 @@ pub enum Delegation {
     ChildFirst,
 }
 
+impl Delegation {
+    /// Its name in `loaders.toml` and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ParentFirst => "parent-first",
+            Self::ChildFirst => "child-first",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PathEntry {
     pub source: SourceId,
@@ -45,8 +55,8 @@ pub struct PathEntry {
 /// How a source came to be on a loader's path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EntryOrigin {
-    /// It ships inside the JDK.
-    Jdk,
+    /// It ships with the platform.
+    Platform,
     Named,
     /// A folder was listed. We sort a group by name; the real order is the file system's.
     Wildcard {

@@ -199,7 +199,7 @@ impl Opener {
         origin: EntryOrigin,
     ) -> Result<Vec<Request>, ProgramError> {
         let jar = &self.sources[id.0 as usize];
-        if jar.kind() != SourceKind::Jar || origin == EntryOrigin::Jdk {
+        if jar.kind() != SourceKind::Jar || origin == EntryOrigin::Platform {
             return Ok(Vec::new());
         }
         let shown = jar.path().display();

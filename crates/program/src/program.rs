@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use parentage_source::Source;
 
+use crate::Platform;
 use crate::class_path::{Expander, Request, files_in};
 use crate::loaders_file::{self, Declared, Parent};
 use crate::module_loaders::loader_of;
@@ -43,7 +44,7 @@ pub struct Description {
 /// A program's loaders, with everything on their paths opened.
 #[derive(Debug)]
 pub struct Program {
-    pub jdk: Jdk,
+    pub platform: Platform,
     pub sources: Vec<Source>,
     /// The bootstrap loader, the platform or extension loader, then the rest, parents first.
     pub loaders: Vec<LoaderSpec>,
@@ -69,6 +70,20 @@ impl Program {
 
     pub fn loader(&self, id: LoaderId) -> &LoaderSpec {
         &self.loaders[id.0 as usize]
+    }
+
+    /// For each loader, the loaders whose own paths a request to it searches, in order.
+    pub fn search_orders(&self) -> Vec<Vec<LoaderId>> {
+        let mut orders: Vec<Vec<LoaderId>> = Vec::new();
+        for (loader, spec) in (0..).map(LoaderId).zip(&self.loaders) {
+            let mut order = spec.parent.map(|it| orders[it.0 as usize].clone()).unwrap_or_default();
+            match spec.delegation {
+                Delegation::ParentFirst => order.push(loader),
+                Delegation::ChildFirst => order.insert(0, loader),
+            }
+            orders.push(order);
+        }
+        orders
     }
 }
 
@@ -100,7 +115,7 @@ impl Builder<'_> {
         let mut seen = HashSet::new();
         let notices = self.expander.notices.into_iter().chain(self.opener.notices);
         Ok(Program {
-            jdk: self.jdk,
+            platform: Platform::Jdk(self.jdk),
             sources: self.opener.sources,
             loaders,
             application,
@@ -125,7 +140,7 @@ impl Builder<'_> {
                 Some(_) => self.boot_entries(java.boot_class_path.as_slice()),
                 None => (BOOT_FILES.iter().map(|file| self.jdk.lib().join(file)))
                     .filter(|file| file.exists())
-                    .map(|path| Request { path, origin: EntryOrigin::Jdk, required: true })
+                    .map(|path| Request { path, origin: EntryOrigin::Platform, required: true })
                     .collect(),
             });
         }
@@ -208,7 +223,7 @@ impl Builder<'_> {
             name.is_some_and(|name| loader_of(name, self.jdk.release) == kind)
         };
         let modules = self.jdk.modules.iter().filter(is_ours);
-        modules.map(|&source| PathEntry { source, origin: EntryOrigin::Jdk }).collect()
+        modules.map(|&source| PathEntry { source, origin: EntryOrigin::Platform }).collect()
     }
 
     /// The VM expands no wildcards on the boot path.
@@ -227,7 +242,7 @@ impl Builder<'_> {
         for folder in folders {
             let files = files_in(&folder)?;
             let is_own = folder.canonicalize().ok() == own.canonicalize().ok();
-            let origin = if is_own { EntryOrigin::Jdk } else { self.expander.new_group() };
+            let origin = if is_own { EntryOrigin::Platform } else { self.expander.new_group() };
             requests.extend(files.into_iter().map(|file| Request::optional(file, origin)));
         }
         Ok(requests)

@@ -37,6 +37,17 @@ pub enum SourceKind {
     Module,
 }
 
+impl SourceKind {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Folder => "folder",
+            Self::Jar => "jar",
+            Self::Module => "module",
+        }
+    }
+}
+
 impl Source {
     /// Opens a folder or a jar as `release` would. The file's type decides which, not its name.
     pub fn open(path: &Path, release: JdkRelease) -> Result<Self, SourceError> {

@@ -50,7 +50,7 @@ impl<'w> Findings<'_, 'w> {
     }
 
     fn why_absent(&self, user: ClassId, absent: &[u8]) -> String {
-        let (catalog, release) = (self.world.catalog, self.world.program.jdk.release);
+        let (catalog, release) = (self.world.catalog, self.world.profile.release());
         let package = name::package_of(absent);
         let packages = self.packages.0.get_or_init(|| {
             let mut packages = HashMap::new();

@@ -89,7 +89,7 @@ impl<'w> Findings<'_, 'w> {
                 }
                 Fault::UnsupportedVersion { major, .. } => {
                     let (needed, actual) =
-                        (JdkRelease::of_class_version(major), self.world.program.jdk.release);
+                        (JdkRelease::of_class_version(major), self.world.profile.release());
                     let cause = match needed > actual {
                         true => format!(
                             "{} needs Java {needed}, and this is JDK {actual}",

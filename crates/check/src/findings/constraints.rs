@@ -26,7 +26,12 @@ impl Violations {
 /// A loader that has no class of the name still binds two others together.
 #[derive(Default)]
 struct Unifier<'c> {
-    groups: HashMap<&'c [u8], Vec<(Vec<LoaderId>, Option<ClassId>)>>,
+    groups: HashMap<&'c [u8], Vec<Group>>,
+}
+
+struct Group {
+    loaders: Vec<LoaderId>,
+    class: Option<ClassId>,
 }
 
 impl<'c> Unifier<'c> {
@@ -34,17 +39,20 @@ impl<'c> Unifier<'c> {
     fn unify(&mut self, catalog: &Catalog<'_>, constraint: &'c Constraint) -> Option<[ClassId; 2]> {
         let groups = self.groups.entry(&constraint.name).or_default();
         let [one, other] = constraint.loaders.map(|loader| {
-            groups.iter().position(|(loaders, _)| loaders.contains(&loader)).unwrap_or_else(|| {
-                groups.push((vec![loader], catalog.find(loader, &constraint.name)));
+            groups.iter().position(|group| group.loaders.contains(&loader)).unwrap_or_else(|| {
+                groups.push(Group {
+                    loaders: vec![loader],
+                    class: catalog.find(loader, &constraint.name),
+                });
                 groups.len() - 1
             })
         });
-        match (groups[one].1, groups[other].1) {
+        match (groups[one].class, groups[other].class) {
             (Some(one), Some(other)) if one != other => return Some([one, other]),
             (one_class, other_class) if one != other => {
-                let loaders = std::mem::take(&mut groups[other].0);
-                groups[one].0.extend(loaders);
-                groups[one].1 = one_class.or(other_class);
+                let loaders = std::mem::take(&mut groups[other].loaders);
+                groups[one].loaders.extend(loaders);
+                groups[one].class = one_class.or(other_class);
             }
             _ => {}
         }

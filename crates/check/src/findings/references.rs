@@ -1,7 +1,7 @@
 //! References in code that do not resolve, or that resolve and cannot be used.
 
 use hashbrown::HashSet;
-use parentage_base::{Signature, Throwable, name};
+use parentage_base::{AccessFlags, Signature, Throwable, name};
 use parentage_link::Class as _;
 
 use super::constraints::Violations;
@@ -84,6 +84,9 @@ impl<'w> Findings<'_, 'w> {
                 Severity::Note
             } else if exposure.is_reached() {
                 severity(guarded(exposure), throws, unreached)
+            } else if method.flags().contains(AccessFlags::BRIDGE) {
+                // javac writes bridges to abstract methods, which subclasses always override.
+                Severity::Note
             } else if unreached == Severity::Note || guarded(Exposure::FULL).lets_through(throws) {
                 unreached
             } else {

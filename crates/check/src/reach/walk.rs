@@ -13,8 +13,11 @@ use crate::entry::{EntryPoints, lookup_main};
 use crate::linkage::Linkage;
 use crate::probe::Probes;
 use crate::services::{ProviderFault, Services};
-use crate::summary::{Body, Target};
+use crate::summary::Target;
 use crate::world::{Class, ClassId, Linker, MemberId, Method};
+
+/// Through how many methods a service's class literal is followed.
+const PASSES: u8 = 3;
 
 pub(crate) fn walk<'w>(
     linkage: &Linkage<'w>,
@@ -38,8 +41,6 @@ pub(crate) fn walk<'w>(
         pending: VecDeque::new(),
         dispatch_places: HashMap::new(),
         instantiated_subtypes: HashMap::new(),
-        passed_services: Vec::new(),
-        loads_passed_services: false,
     };
     walk.enter(entries);
     walk.run();
@@ -55,10 +56,6 @@ struct Walk<'a, 'p, 'w> {
     pending: VecDeque<Method<'w>>,
     dispatch_places: HashMap<(ClassId, MemberId), usize>,
     instantiated_subtypes: HashMap<ClassId, Vec<Class<'w>>>,
-    /// Service types whose class literal goes to another method, perhaps one that loads them.
-    passed_services: Vec<(LoaderId, Class<'w>, Path)>,
-    /// Whether reached code loads a service that it is given.
-    loads_passed_services: bool,
 }
 
 impl<'w> Walk<'_, '_, 'w> {
@@ -86,16 +83,8 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     fn run(&mut self) {
-        loop {
-            while let Some(method) = self.pending.pop_front() {
-                self.visit(method);
-            }
-            if !self.loads_passed_services || self.passed_services.is_empty() {
-                return;
-            }
-            for (loader, service, path) in std::mem::take(&mut self.passed_services) {
-                self.load_service(loader, service, path);
-            }
+        while let Some(method) = self.pending.pop_front() {
+            self.visit(method);
         }
     }
 
@@ -104,7 +93,6 @@ impl<'w> Walk<'_, '_, 'w> {
         let Some(summary) = self.linkage.of(id.class).map(|linked| &linked.summary) else { return };
         let Some(&body) = summary.bodies.get(id.index as usize) else { return };
         let (exposure, guards) = (self.reach.method(id).exposure, self.probes.guards(method));
-        let mut names_service = false;
         let mut sites = summary.sites(id.index);
         while let Some((site, target)) = sites.next() {
             let path =
@@ -130,15 +118,19 @@ impl<'w> Walk<'_, '_, 'w> {
                     );
                 }
                 Target::Service(service) => {
-                    names_service = true;
-                    if let Some(service) = world.class(service) {
-                        self.name_service(method.class.loader(), service, body, path);
+                    let later = sites.clone().map(|(_, target)| target);
+                    let caught =
+                        body.loads_services.or_else(|| self.service_loader_among(later, PASSES));
+                    if let Some((service, caught)) = world.class(service).zip(caught) {
+                        self.load_service(
+                            method.class.loader(),
+                            service,
+                            path.map(|it| it.under_handlers(caught)),
+                        );
                     }
                 }
             }
         }
-        self.loads_passed_services |=
-            body.loads_services.is_some() && !names_service && takes_class(method);
     }
 
     fn call(&mut self, method: Method<'w>, path: Path) {
@@ -287,13 +279,25 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
-    fn name_service(&mut self, loader: LoaderId, service: Class<'w>, body: Body, path: Path) {
-        match body.loads_services {
-            Some(caught) => {
-                self.load_service(loader, service, path.map(|it| it.under_handlers(caught)))
+    /// If the next method to be given a class loads it as a service, what it catches meanwhile.
+    fn service_loader_among(
+        &self,
+        mut targets: impl Iterator<Item = Target>,
+        passes: u8,
+    ) -> Option<Throwables> {
+        let callee = targets.find_map(|target| match target {
+            Target::Call(id) | Target::Dispatch { resolved: id, .. } => {
+                self.linkage.world.method(id).filter(|&it| takes_class(it))
             }
-            None => self.passed_services.push((loader, service, path)),
-        }
+            _ => None,
+        })?;
+        let summary = &self.linkage.of(callee.class.id())?.summary;
+        summary.bodies.get(callee.index as usize)?.loads_services.or_else(|| {
+            self.service_loader_among(
+                summary.sites(callee.index).map(|(_, target)| target),
+                passes.checked_sub(1)?,
+            )
+        })
     }
 
     fn load_service(&mut self, loader: LoaderId, service: Class<'w>, path: Path) {

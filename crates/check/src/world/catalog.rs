@@ -42,7 +42,7 @@ pub(crate) struct Entry<'p> {
 
 impl Entry<'_> {
     pub(crate) fn is_platform(&self) -> bool {
-        self.origin == EntryOrigin::Jdk
+        self.origin == EntryOrigin::Platform
     }
 }
 
@@ -82,7 +82,7 @@ impl<'p> Catalog<'p> {
                 Slot::Vacant(vacant) => drop(vacant.insert(id)),
             }
         }
-        let search_orders = search_orders(program);
+        let search_orders = program.search_orders();
         Ok(Self { program, modules, entries, first_copies, hasher, search_orders })
     }
 
@@ -143,7 +143,7 @@ impl<'p> Catalog<'p> {
         match entry.obstacle {
             Some(_) => None,
             // Even a child-first loader must leave `java.*` to the JDK.
-            None if entry.origin != EntryOrigin::Jdk && self.is_prohibited(id) => {
+            None if entry.origin != EntryOrigin::Platform && self.is_prohibited(id) => {
                 Some(order.len() + turn)
             }
             None => Some(turn),
@@ -204,18 +204,4 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p
         }
     }
     entries
-}
-
-fn search_orders(program: &Program) -> Vec<Vec<LoaderId>> {
-    let mut orders: Vec<Vec<LoaderId>> = Vec::new();
-    for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
-        let mut order =
-            spec.parent.map(|parent| orders[parent.0 as usize].clone()).unwrap_or_default();
-        match spec.delegation {
-            Delegation::ParentFirst => order.push(loader),
-            Delegation::ChildFirst => order.insert(0, loader),
-        }
-        orders.push(order);
-    }
-    orders
 }

@@ -118,11 +118,6 @@ impl<'w> Linker<'w> {
             if let Err(error) = find_superinterfaces(self, loader, interfaces) {
                 return error.into();
             }
-            if let Some(name) = error.loaded_superclass.clone()
-                && let Err(failure) = self.find_class(loader, &name)
-            {
-                return LinkError::Unloadable { name, failure }.into();
-            }
         }
         Blame::Own(Box::new(Defect::Parse(defect)))
     }

@@ -14,7 +14,7 @@ mod parse;
 
 use std::sync::OnceLock;
 
-use parentage_base::Throwable;
+use parentage_base::{JdkRelease, Throwable};
 use parentage_link::select::{Selection, select_interface, select_virtual};
 use parentage_link::{Class as _, Profile};
 use parentage_program::{LoaderId, Program};
@@ -54,7 +54,9 @@ impl<'w> World<'w> {
         Self {
             program,
             catalog,
-            profile: Profile::hotspot(program.jdk.release),
+            profile: Profile::hotspot(
+                program.platform.jdk().map_or(JdkRelease::NEWEST, |jdk| jdk.release),
+            ),
             has_twins: catalog.twins().next().is_some(),
             states: catalog.ids().map(|_| State::default()).collect(),
             too_deep: OnceLock::new(),

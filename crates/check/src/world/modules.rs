@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use parentage_base::name;
 use parentage_classfile::ModuleDescriptor;
-use parentage_program::{ALL_UNNAMED, Program, SourceId};
+use parentage_program::{ALL_UNNAMED, Jdk, Program, SourceId};
 use parentage_source::Reader;
 
 use crate::Error;
@@ -28,15 +28,16 @@ struct Module {
 
 impl<'p> Modules<'p> {
     pub(super) fn resolve(program: &'p Program) -> Result<Self, Error> {
+        let Some(jdk) = program.platform.jdk() else { return Ok(Self::default()) };
         let mut reader = Reader::default();
         let observable =
-            program.jdk.modules.iter().map(|&source| read_module(program, source, &mut reader));
+            jdk.modules.iter().map(|&source| read_module(program, source, &mut reader));
         let observable: Vec<_> = observable.collect::<Result<_, _>>()?;
         let mut modules = Self::default();
         for module in close_over(roots(program, &observable)?, &observable) {
             modules.add(program, module);
         }
-        for package in packages_of_jdk_8(program, &mut reader).lines() {
+        for package in packages_of_jdk_8(program, jdk, &mut reader).lines() {
             modules.export(package);
         }
         let java = &program.java;
@@ -148,10 +149,10 @@ fn named<'m>(name: &str, observable: &'m [Module]) -> Option<&'m Module> {
 }
 
 /// JDK 9 to 15 open to the class path every package that JDK 8 had, and list them in `java.base`.
-fn packages_of_jdk_8(program: &Program, reader: &mut Reader) -> String {
-    let mut modules = program.jdk.modules.iter().map(|&id| program.source(id));
-    let base = modules
-        .find(|it| it.module_name() == Some("java.base") && !program.jdk.release.at_least(16));
+fn packages_of_jdk_8(program: &Program, jdk: &Jdk, reader: &mut Reader) -> String {
+    let mut modules = jdk.modules.iter().map(|&id| program.source(id));
+    let base =
+        modules.find(|it| it.module_name() == Some("java.base") && !jdk.release.at_least(16));
     let list = base.and_then(|base| {
         base.read(base.find(b"jdk/internal/module/jdk8_packages.dat")?, reader).ok()
     });

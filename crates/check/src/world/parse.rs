@@ -114,7 +114,7 @@ impl<'w> World<'w> {
             return Err(ParseDefect::ProhibitedPackage);
         }
         let options = ParseOptions {
-            release: self.program.jdk.release,
+            release: self.profile.release(),
             expected_name: Some(entry.name),
             trusted: self.is_trusted(id),
             enable_preview: self.program.java.enable_preview,

@@ -53,7 +53,6 @@ impl<'a> ClassFile<'a> {
                 loaded_interfaces: (parser.class.distinct_class_names(parser.class.interfaces))
                     .map(Name::from)
                     .collect(),
-                loaded_superclass: None,
                 release: options.release,
             })),
         }

@@ -11,9 +11,11 @@ pub struct MethodTables<C> {
     slots: Vec<Slot<C>>,
     /// The slot of each method of this class, and of each interface method that it inherits.
     slot_of: HashMap<Method<C>, u32>,
-    /// For each superinterface, by the index of its method.
-    interfaces: Vec<(C, Box<[Option<Selection<C>>]>)>,
+    interfaces: Vec<(C, InterfaceTable<C>)>,
 }
+
+/// By the index of an interface's method; `None` for one that is not virtual.
+type InterfaceTable<C> = Box<[Option<Selection<C>>]>;
 
 #[derive(Clone, Debug)]
 struct Slot<C> {

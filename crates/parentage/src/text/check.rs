@@ -151,7 +151,7 @@ impl Page {
         }
         let (classes, target) = (count(report.summary.classes, "class"), &report.target);
         let entries: Vec<_> = report.entry_points.iter().map(entry_point).collect();
-        self.plain(format_args!(" in {classes}. JDK {} ({})", target.version, target.found_by));
+        self.plain(format_args!(" in {classes}. {} ({})", target.title, target.found_by));
         if !entries.is_empty() {
             self.plain(format_args!(", from {}", entries.join(", ")));
         }

@@ -2,18 +2,18 @@ use parentage_check::report::{Tree, TreeEntry, TreeLoader};
 
 use super::{FAINT, Page, RISKY, STRONG, count, width};
 
-pub(crate) fn tree(tree: &Tree, lists_jdk: bool) -> Page {
+pub(crate) fn tree(tree: &Tree, lists_platform: bool) -> Page {
     let mut page = Page::default();
     page.notices(&tree.notices);
     for root in tree.loaders.iter().filter(|loader| loader.parent.is_none()) {
-        page.loader(tree, root, "", lists_jdk);
+        page.loader(tree, root, "", lists_platform);
     }
     page
 }
 
 impl Page {
     /// The loader's own line is already indented.
-    fn loader(&mut self, tree: &Tree, loader: &TreeLoader, indent: &str, lists_jdk: bool) {
+    fn loader(&mut self, tree: &Tree, loader: &TreeLoader, indent: &str, lists_platform: bool) {
         let delegation = if loader.delegation == "parent-first" {
             String::new()
         } else {
@@ -26,9 +26,9 @@ impl Page {
             tree.loaders.iter().filter(|it| it.parent.as_ref() == Some(&loader.name)).collect();
         let margin = format!("{indent}{}   ", if children.is_empty() { " " } else { "│" });
         let (folded, listed): (Vec<_>, Vec<_>) =
-            loader.path.iter().partition(|entry| entry.jdk && !lists_jdk);
+            loader.path.iter().partition(|entry| entry.platform && !lists_platform);
         if let Some(first) = folded.first() {
-            let jdk = format!("{} of JDK {}", count(folded.len(), first.kind), tree.target.version);
+            let jdk = format!("{} of {}", count(folded.len(), first.kind), tree.target.title);
             self.put(FAINT, &margin).plain(jdk).end_line();
         }
         let column = width(listed.iter().map(|entry| &entry.source));
@@ -39,7 +39,7 @@ impl Page {
             let (branch, stem) =
                 if index + 1 == children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             self.put(FAINT, format_args!("{indent}{branch}"));
-            self.loader(tree, child, &format!("{indent}{stem}"), lists_jdk);
+            self.loader(tree, child, &format!("{indent}{stem}"), lists_platform);
         }
     }
 

@@ -25,7 +25,7 @@ pub(crate) fn install_jdk8(dir: &Workspace) {
 /// Runs one of the JDK's tools in the workspace, and returns what it prints.
 fn run(dir: &Workspace, program: &Program, line: &str) -> String {
     let (tool, args) = line.split_once(' ').unwrap();
-    let mut command = Command::new(program.jdk.home.join("bin").join(tool));
+    let mut command = Command::new(program.platform.jdk().unwrap().home.join("bin").join(tool));
     let output = command.args(args.split(' ')).current_dir(&dir.root).output().unwrap();
     assert!(output.status.success(), "{line}: {output:?}");
     String::from_utf8(output.stdout).unwrap()
@@ -42,7 +42,13 @@ fn each_module_is_on_the_loader_that_the_jdk_gives_it_to() {
                 + (m.getClassLoader() == null ? "bootstrap" : m.getClassLoader().getName()));
         } }"#,
     );
-    let modules = program.jdk.modules.iter().filter_map(|&id| program.source(id).module_name());
+    let modules = program
+        .platform
+        .jdk()
+        .unwrap()
+        .modules
+        .iter()
+        .filter_map(|&id| program.source(id).module_name());
     let modules = modules.collect::<Vec<_>>().join(",");
     let real = run(&dir, &program, &format!("java --add-modules {modules} Loaders.java"));
 
@@ -81,9 +87,12 @@ fn jdk8_has_boot_jars_in_hotspots_order_and_an_extension_loader() {
     assert_eq!(dir.path_of(&program, extension), ["jdk/jre/lib/ext/zipfs.jar"]);
     assert_eq!(
         (extension.kind, extension.path[0].origin),
-        (LoaderKind::Extension, EntryOrigin::Jdk)
+        (LoaderKind::Extension, EntryOrigin::Platform)
     );
-    assert_eq!((program.jdk.release, &*program.jdk.version), (JdkRelease(8), "8"));
+    assert_eq!(
+        (program.platform.jdk().unwrap().release, &*program.platform.jdk().unwrap().version),
+        (JdkRelease(8), "8")
+    );
     assert_eq!(program.notices, [""; 0]);
 }
 
@@ -97,7 +106,9 @@ fn jdk8s_boot_and_extension_paths_can_be_changed() {
     let boot = dir.path_of(&program, &program.loaders[0]);
     assert_eq!(boot, ["p2", "p1", "e/x.jar", "base", "a1", "a2"]);
     assert_eq!(dir.path_of(&program, &program.loaders[1]), ["ext/any"]);
-    assert!(program.loaders.iter().flat_map(|it| &it.path).all(|it| it.origin != EntryOrigin::Jdk));
+    assert!(
+        program.loaders.iter().flat_map(|it| &it.path).all(|it| it.origin != EntryOrigin::Platform)
+    );
 }
 
 #[test]
@@ -106,13 +117,15 @@ fn a_jre_a_bundle_and_a_launch_line_each_lead_to_a_jdk() {
         let dir = Workspace::with_jars(&["a.jar"]);
         rt_jar(&dir, &format!("{home}/lib/rt.jar"), 52);
         dir.file(&format!("{home}/release"), "A=\"b\"\nJAVA_VERSION=\"1.8.0_402\"\n");
-        let jdk = dir.open(&["~/a.jar"]).jdk;
+        let program = dir.open(&["~/a.jar"]);
+        let jdk = program.platform.jdk().unwrap().clone();
         assert_eq!((jdk.home, &*jdk.version), (dir.root.join(home), "1.8.0_402"));
     }
     let dir = Workspace::with_jars(&["a.jar"]);
     rt_jar(&dir, "other/lib/rt.jar", 52);
     dir.file("other/bin/java", "");
-    let jdk = dir.open(&["--", "~/other/bin/java", "-jar", "~/a.jar"]).jdk;
+    let program = dir.open(&["--", "~/other/bin/java", "-jar", "~/a.jar"]);
+    let jdk = program.platform.jdk().unwrap().clone();
     assert_eq!((jdk.home, jdk.found_by), (dir.root.join("other"), JdkOrigin::LaunchLine));
 }
 

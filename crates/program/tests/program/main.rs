@@ -87,5 +87,5 @@ impl Workspace {
 
 fn origins(program: &Program) -> Vec<EntryOrigin> {
     let origins = program.loader(program.application).path.iter().map(|entry| entry.origin);
-    origins.filter(|&origin| origin != EntryOrigin::Jdk).collect()
+    origins.filter(|&origin| origin != EntryOrigin::Platform).collect()
 }

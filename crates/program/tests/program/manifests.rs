@@ -49,7 +49,7 @@ fn an_index_replaces_class_path_on_old_releases() {
     (JarBuilder::new().manifest("Class-Path: linked.jar\n"))
         .file("META-INF/INDEX.LIST", "JarIndex-Version: 1.0\n\na.jar\nq\n\nindexed.jar\np\n\n")
         .write(dir.root.join("a.jar"));
-    let has_indexes = !dir.open(&["~/a.jar"]).jdk.release.at_least(18);
+    let has_indexes = dir.open(&["~/a.jar"]).platform.version() < 18;
     let second = if has_indexes { "indexed.jar" } else { "linked.jar" };
     assert_eq!(dir.class_path(&["~/a.jar"]), ["a.jar", second]);
     jdks::install_jdk8(&dir);
