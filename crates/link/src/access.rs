@@ -2,7 +2,7 @@
 
 use parentage_base::{AccessFlags, name};
 
-use crate::{Class, Hierarchy, Loader, ModuleDenial};
+use crate::{Class, Hierarchy, Loader, ModuleDenial, Profile};
 
 /// Whether the class that `loader` defines as `name` may use `target`. The error says whether it
 /// is a module that forbids it.
@@ -42,15 +42,25 @@ pub(crate) fn can_access_member<H: Hierarchy>(
         find_nest_host(hierarchy, from) == find_nest_host(hierarchy, declaring)
     } else {
         from.shares_package_with(declaring)
-            || flags.is_protected() && can_access_protected(from, owner, declaring, flags)
+            || flags.is_protected()
+                && can_access_protected(hierarchy.profile(), from, owner, declaring, flags)
     };
     allowed || is_access_relaxed(hierarchy, from, declaring)
 }
 
-fn can_access_protected<C: Class>(from: C, owner: C, declaring: C, flags: AccessFlags) -> bool {
+fn can_access_protected<C: Class>(
+    profile: Profile,
+    from: C,
+    owner: C,
+    declaring: C,
+    flags: AccessFlags,
+) -> bool {
     !from.is_interface()
         && from.is_subclass_of(declaring)
-        && (flags.is_static() || from.is_subclass_of(owner) || owner.is_subclass_of(from))
+        && (flags.is_static()
+            || !profile.restricts_protected_owners()
+            || from.is_subclass_of(owner)
+            || owner.is_subclass_of(from))
 }
 
 /// A class whose claim to a nest does not hold is its own host.

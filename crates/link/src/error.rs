@@ -31,6 +31,10 @@ pub enum LinkError<C, F> {
         denial: Option<ModuleDenial>,
     },
     FinalOverride(Method<C>),
+    /// ART keeps the subclasses of `Reference` to itself, and an interface's superclass is `Object`.
+    ForbiddenSuperclass(C),
+    /// An interface's method, which the class implements with one that is not public.
+    HiddenImplementation(Method<C>),
 
     InaccessibleClass {
         class: C,
@@ -55,7 +59,8 @@ pub enum LinkError<C, F> {
     InaccessibleMethod(Method<C>),
     /// A static method used as an instance method, or the reverse.
     WrongKindOfMethod(Method<C>),
-    PrivateThroughInterface(Method<C>),
+    /// A private method or constructor is called as a virtual one, or the reverse.
+    WrongKindOfCall(Method<C>),
     /// `invokespecial` names an interface that is not a direct superinterface.
     IndirectSuperinterface(C),
 
@@ -73,16 +78,18 @@ impl<C, F> LinkError<C, F> {
     pub fn throws(&self, profile: Profile) -> Result<Throwable, &F> {
         Ok(match self {
             Self::Unloadable { failure, .. } => return Err(failure),
-            Self::FinalSuperclass(_) | Self::FinalOverride(_) => profile.final_violation(),
+            Self::FinalSuperclass(_) => profile.final_superclass_error(),
+            Self::FinalOverride(_) => profile.final_override_error(),
             Self::WrongKindOfSupertype(_)
             | Self::SealedSupertype(_)
             | Self::ExpectedClass(_)
             | Self::ExpectedInterface(_)
             | Self::WrongKindOfField(_)
             | Self::WrongKindOfMethod(_)
-            | Self::PrivateThroughInterface(_)
+            | Self::WrongKindOfCall(_)
             | Self::IndirectSuperinterface(_) => Throwable::IncompatibleClassChange,
             Self::InaccessibleSupertype { .. }
+            | Self::HiddenImplementation(_)
             | Self::InaccessibleClass { .. }
             | Self::InaccessibleField(_)
             | Self::FinalFieldWrite(_)
@@ -90,7 +97,7 @@ impl<C, F> LinkError<C, F> {
             Self::NotInstantiable(_) => Throwable::Instantiation,
             Self::NoSuchField { .. } => Throwable::NoSuchField,
             Self::NoSuchMethod { .. } => Throwable::NoSuchMethod,
-            Self::LoaderConstraint { .. } => Throwable::Linkage,
+            Self::LoaderConstraint { .. } | Self::ForbiddenSuperclass(_) => Throwable::Linkage,
             Self::CircularConstant => Throwable::StackOverflow,
         })
     }

@@ -1,11 +1,12 @@
 //! Deriving a class from its declaration (JVMS 5.3.5): its supertypes, and what they permit.
 
 use hashbrown::HashSet;
-use parentage_base::Declaration;
+use parentage_base::{AccessFlags, Declaration, name};
 
 use crate::access::{check_class_access, is_in_package_of};
 use crate::error::find_class;
 use crate::hierarchy::is_virtual;
+use crate::lookup::lookup_virtual;
 use crate::{Class, Hierarchy, LinkError, LinkResult, Loader, Method, Relation};
 
 /// What [`Class`] answers about a class's supertypes.
@@ -21,33 +22,86 @@ pub fn is_prohibited(name: &[u8]) -> bool {
     name.starts_with(b"java/")
 }
 
-/// Loads and checks the supertypes of a class that `loader` is defining, in HotSpot's order.
+/// Loads and checks the supertypes of a class that `loader` is defining, in the machine's order.
 /// The hierarchy detects circularity, as it alone knows which loads are under way.
 pub fn derive<H: Hierarchy>(
     hierarchy: &mut H,
     loader: Loader<H>,
     class: &Declaration,
 ) -> LinkResult<Supertypes<H::Class>, H> {
+    let profile = hierarchy.profile();
+    let (superclass, interfaces) = if profile.loads_superclass_first() {
+        find_supertypes_downwards(hierarchy, loader, class)?
+    } else {
+        find_supertypes_while_parsing(hierarchy, loader, class)?
+    };
+    if let Some(method) = superclass.and_then(|it| lookup_overridden_final(loader, class, it)) {
+        return Err(LinkError::FinalOverride(method));
+    }
+    let all_interfaces = all_interfaces(superclass, &interfaces);
+    let supertypes = Supertypes { superclass, interfaces, all_interfaces };
+    if profile.refuses_hidden_implementations()
+        && let Some(method) = lookup_hidden_implementation(class, &supertypes)
+    {
+        return Err(LinkError::HiddenImplementation(method));
+    }
+    Ok(supertypes)
+}
+
+type Direct<C> = (Option<C>, Vec<C>);
+
+fn find_supertypes_while_parsing<H: Hierarchy>(
+    hierarchy: &mut H,
+    loader: Loader<H>,
+    class: &Declaration,
+) -> LinkResult<Direct<H::Class>, H> {
     let interfaces = find_superinterfaces(hierarchy, loader, class.interfaces())?;
     let superclass =
         class.superclass().map(|name| find_class(hierarchy, loader, name)).transpose()?;
     if let Some(superclass) = superclass {
-        if superclass.is_interface() {
-            return Err(LinkError::WrongKindOfSupertype(superclass));
-        }
-        if superclass.flags().is_final() {
-            return Err(LinkError::FinalSuperclass(superclass));
-        }
+        ensure_extensible(superclass)?;
         ensure_inheritable(hierarchy, loader, class, superclass, Relation::Superclass)?;
     }
     for &interface in interfaces.iter().rev() {
         ensure_inheritable(hierarchy, loader, class, interface, Relation::Superinterface)?;
     }
-    if let Some(method) = superclass.and_then(|it| lookup_overridden_final(loader, class, it)) {
-        return Err(LinkError::FinalOverride(method));
+    Ok((superclass, interfaces))
+}
+
+fn find_supertypes_downwards<H: Hierarchy>(
+    hierarchy: &mut H,
+    loader: Loader<H>,
+    class: &Declaration,
+) -> LinkResult<Direct<H::Class>, H> {
+    let mut find = |name, relation| {
+        let supertype = find_class(hierarchy, loader, name)?;
+        ensure_inheritable(hierarchy, loader, class, supertype, relation).map(|()| supertype)
+    };
+    let superclass = class.superclass().map(|name| find(name, Relation::Superclass)).transpose()?;
+    let interfaces = class.interfaces().map(|name| find(name, Relation::Superinterface));
+    let interfaces: Vec<_> = interfaces.collect::<Result<_, _>>()?;
+    if let Some(superclass) = superclass {
+        ensure_extensible(superclass)?;
+        if superclass.name() == b"java/lang/ref/Reference" && superclass.loader() != loader
+            || class.flags().is_interface() && superclass.name() != name::OBJECT
+        {
+            return Err(LinkError::ForbiddenSuperclass(superclass));
+        }
     }
-    let all_interfaces = all_interfaces(superclass, &interfaces);
-    Ok(Supertypes { superclass, interfaces, all_interfaces })
+    match interfaces.iter().find(|it| !it.is_interface()) {
+        Some(&class) => Err(LinkError::WrongKindOfSupertype(class)),
+        None => Ok((superclass, interfaces)),
+    }
+}
+
+fn ensure_extensible<C: Class, F>(superclass: C) -> Result<(), LinkError<C, F>> {
+    if superclass.is_interface() {
+        return Err(LinkError::WrongKindOfSupertype(superclass));
+    }
+    if superclass.flags().is_final() {
+        return Err(LinkError::FinalSuperclass(superclass));
+    }
+    Ok(())
 }
 
 /// Loads direct superinterfaces. HotSpot does so while it parses, so a failure here comes before
@@ -101,6 +155,35 @@ fn lookup_overridden_final<C: Class>(
             .ancestry()
             .filter_map(|it| Method::declared_in(it, method.signature))
             .find(forbids)
+    })
+}
+
+/// An interface's method whose implementation in the class is neither public nor abstract.
+fn lookup_hidden_implementation<C: Class>(
+    class: &Declaration,
+    supertypes: &Supertypes<C>,
+) -> Option<Method<C>> {
+    let superclass = supertypes.superclass.filter(|_| !class.flags().is_interface())?;
+    let is_hidden = |flags: AccessFlags| !flags.is_public() && !flags.is_abstract();
+    let own = class.methods().filter(|&it| is_virtual(it) && is_hidden(it.flags));
+    let mut declaring = own.flat_map(|own| {
+        supertypes
+            .all_interfaces
+            .iter()
+            .filter_map(move |&it| Method::declared_in(it, own.signature))
+    });
+    // The superclass has already answered for its own interfaces.
+    let new_interfaces = &supertypes.all_interfaces[superclass.all_interfaces().count()..];
+    let mut of_new_interfaces = new_interfaces.iter().flat_map(|it| it.methods());
+    declaring.find(|it| it.is_virtual()).or_else(|| {
+        of_new_interfaces.find(|method| {
+            method.is_virtual()
+                && class
+                    .lookup_method(method.signature())
+                    .is_none_or(|own| !is_virtual(class.method(own)))
+                && lookup_virtual(superclass, method.signature())
+                    .is_some_and(|it| is_hidden(it.flags()))
+        })
     })
 }
 

@@ -26,6 +26,11 @@ pub fn lookup_in_superclasses<C: Class>(class: C, signature: Signature<'_>) -> O
     class.ancestry().find_map(|class| Method::declared_in(class, signature))
 }
 
+/// The first virtual method of that signature in `class` or its superclasses.
+pub fn lookup_virtual<C: Class>(class: C, signature: Signature<'_>) -> Option<Method<C>> {
+    class.ancestry().filter_map(|it| Method::declared_in(it, signature)).find(|it| it.is_virtual())
+}
+
 /// The virtual methods of that signature in the superinterfaces of `class`.
 pub fn lookup_in_superinterfaces<C: Class>(
     class: C,

@@ -3,52 +3,151 @@ use parentage_base::{JdkRelease, Throwable};
 /// The virtual machine whose verdict is wanted. Each way in which machines or their releases
 /// differ is a named rule here, not a test at the place of use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Profile {
-    release: JdkRelease,
+pub struct Profile(Machine);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Machine {
+    HotSpot(JdkRelease),
+    Art { api: u16, target_api: u16 },
 }
 
 impl Profile {
     pub fn hotspot(release: JdkRelease) -> Self {
-        Self { release }
+        Self(Machine::HotSpot(release))
     }
 
+    /// ART on a device of the level `api`, running an app that targets `target_api`.
+    pub fn art(api: u16, target_api: u16) -> Self {
+        Self(Machine::Art { api, target_api })
+    }
+
+    /// The release by whose rules class files are read. On ART they only stand in for the
+    /// platform, and any version will do.
     pub fn release(self) -> JdkRelease {
-        self.release
+        match self.0 {
+            Machine::HotSpot(release) => release,
+            Machine::Art { .. } => JdkRelease::NEWEST,
+        }
     }
 
-    /// What extending a final class, or overriding a final method, throws.
-    pub(crate) fn final_violation(self) -> Throwable {
-        if self.release.at_least(16) {
-            Throwable::IncompatibleClassChange
-        } else {
-            Throwable::Verify
+    pub fn api(self) -> Option<u16> {
+        match self.0 {
+            Machine::HotSpot(_) => None,
+            Machine::Art { api, .. } => Some(api),
         }
+    }
+
+    pub fn target_api(self) -> Option<u16> {
+        match self.0 {
+            Machine::HotSpot(_) => None,
+            Machine::Art { target_api, .. } => Some(target_api),
+        }
+    }
+
+    fn is_art(self) -> bool {
+        self.api().is_some()
+    }
+
+    fn is_hotspot_since(self, feature: u16) -> bool {
+        !self.is_art() && self.release().at_least(feature)
+    }
+
+    fn is_hotspot_before(self, feature: u16) -> bool {
+        !self.release().at_least(feature)
+    }
+
+    // Loading.
+
+    /// Whether only the platform's loaders may define classes under `java`.
+    pub fn reserves_java_packages(self) -> bool {
+        !self.is_art()
+    }
+
+    /// Whether the superclass is loaded first, and each supertype's access checked as it comes.
+    pub(crate) fn loads_superclass_first(self) -> bool {
+        self.is_art()
+    }
+
+    /// Whether a class that implements an interface's method without making it public fails to
+    /// load, and not only when the method is called.
+    pub(crate) fn refuses_hidden_implementations(self) -> bool {
+        self.is_art()
+    }
+
+    pub(crate) fn final_superclass_error(self) -> Throwable {
+        if self.is_hotspot_before(16) || self.api().is_some_and(|api| api >= 28) {
+            Throwable::Verify
+        } else {
+            Throwable::IncompatibleClassChange
+        }
+    }
+
+    pub(crate) fn final_override_error(self) -> Throwable {
+        if self.is_art() { Throwable::Linkage } else { self.final_superclass_error() }
+    }
+
+    // Preparation.
+
+    /// Whether loaders are bound by constraints (JVMS 5.3.4). If not, the types in the descriptor
+    /// of an overriding method are loaded on both sides and compared, and calls go unchecked.
+    pub fn has_loader_constraints(self) -> bool {
+        !self.is_art()
+    }
+
+    // Resolution.
+
+    /// Whether a member may be used through an inaccessible class, if the class that declares it
+    /// is accessible.
+    pub(crate) fn accepts_inaccessible_owner(self) -> bool {
+        self.is_art()
+    }
+
+    /// Whether a protected instance member must be named through a class related to its user.
+    pub(crate) fn restricts_protected_owners(self) -> bool {
+        !self.is_art()
+    }
+
+    /// Whether a superclass's method that is not inherited gives way to an interface's.
+    pub(crate) fn prefers_inherited_methods(self) -> bool {
+        self.is_art()
+    }
+
+    /// Whether `invoke-virtual` refuses a private method, which is for `invoke-direct`.
+    pub(crate) fn separates_direct_methods(self) -> bool {
+        self.is_art()
     }
 
     /// Whether `invokestatic` and `invokespecial` must name an interface's method by an
     /// `InterfaceMethodref`, and a class's by a `Methodref`.
     pub(crate) fn checks_reference_tags(self) -> bool {
-        self.release.at_least(9)
+        self.is_hotspot_since(9)
     }
 
     /// Whether `invokeinterface` may call a private method, and passes over one when it selects.
     pub(crate) fn has_nestmates(self) -> bool {
-        self.release.at_least(11)
+        self.is_hotspot_since(11)
+    }
+
+    /// Whether classes older than Java 5 from one trusted source may use each other's privates.
+    pub(crate) fn relaxes_access_among_old_classes(self) -> bool {
+        self.is_hotspot_before(9)
+    }
+
+    /// What a failure to resolve a call site throws.
+    pub fn call_site_failure(self, cause: Throwable) -> Throwable {
+        if self.is_hotspot_before(9) { Throwable::BootstrapMethod } else { cause }
+    }
+
+    // Selection.
+
+    /// Whether a private or static method can stand in the way of a default method.
+    pub(crate) fn obscures_defaults(self) -> bool {
+        !self.is_art()
     }
 
     /// Whether `invokeinterface` reports conflicting defaults as such. Where it does not, it
     /// throws `AbstractMethodError`, against JVMS 6.5.
     pub(crate) fn names_conflicts_through_interfaces(self) -> bool {
-        !self.release.at_least(11)
-    }
-
-    /// Whether classes older than Java 5 from one trusted source may use each other's privates.
-    pub(crate) fn relaxes_access_among_old_classes(self) -> bool {
-        !self.release.at_least(9)
-    }
-
-    /// What a failure to resolve a call site throws.
-    pub fn call_site_failure(self, cause: Throwable) -> Throwable {
-        if self.release.at_least(9) { cause } else { Throwable::BootstrapMethod }
+        !self.is_hotspot_since(11)
     }
 }

@@ -1,13 +1,13 @@
 //! Selection (JVMS 5.4.6): which method a resolved call runs on a given receiver. Nothing loads.
 //!
 //! HotSpot departs from the JVMS where a private or static method shares its signature with a
-//! default method. These rules follow HotSpot.
+//! default method. Under its profile, these rules do too.
 
 use parentage_base::{Signature, Throwable};
 use smallvec::{SmallVec, smallvec};
 
 use crate::initialize::declares_concrete_instance_method;
-use crate::lookup::{Inherited, lookup_in_superclasses, lookup_maximally_specific};
+use crate::lookup::{Inherited, lookup_in_superclasses, lookup_maximally_specific, lookup_virtual};
 use crate::{Class, Method, Profile};
 
 /// Why a call that resolves cannot run.
@@ -36,11 +36,18 @@ impl<C> SelectError<C> {
 pub type Selection<C> = Result<Method<C>, SelectError<C>>;
 
 /// What `invokevirtual` runs.
-pub fn select_virtual<C: Class>(receiver: C, resolved: Method<C>) -> Selection<C> {
+pub fn select_virtual<C: Class>(
+    profile: Profile,
+    receiver: C,
+    resolved: Method<C>,
+) -> Selection<C> {
     if !resolved.is_virtual() || resolved.flags().is_final() {
         return concrete(resolved);
     }
     match lookup_overrider(receiver, resolved) {
+        method if method.class.is_interface() && !profile.obscures_defaults() => {
+            from_interfaces(lookup_maximally_specific(receiver, resolved.signature()))
+        }
         method if method.class.is_interface() => {
             let nearest = receiver.ancestry().find_map(|it| own_default(it, resolved.signature()));
             from_interfaces(nearest)
@@ -59,7 +66,7 @@ pub fn select_interface<C: Class>(
         return Ok(resolved);
     }
     let private = if profile.has_nestmates() { Private::Skipped } else { Private::Found };
-    match lookup_instance_method(receiver, resolved.signature(), private) {
+    match lookup_instance_method(profile, receiver, resolved.signature(), private) {
         Ok(method) if !method.flags().is_public() => Err(SelectError::NotPublic(method)),
         Err(SelectError::Conflict { defaults, .. }) => {
             let as_unimplemented = !profile.names_conflicts_through_interfaces();
@@ -69,14 +76,20 @@ pub fn select_interface<C: Class>(
     }
 }
 
-/// What `invokespecial` in `from` runs, for a reference that names `owner`.
-pub fn select_special<C: Class>(from: C, owner: C, resolved: Method<C>) -> Selection<C> {
+/// What `invokespecial` or `invoke-super` in `from` runs, for a reference that names `owner`.
+pub fn select_special<C: Class>(
+    profile: Profile,
+    from: C,
+    owner: C,
+    resolved: Method<C>,
+) -> Selection<C> {
     let signature = resolved.signature();
     match from.superclass() {
         Some(superclass)
             if !signature.name.starts_with(b"<") && superclass.is_subclass_of(owner) =>
         {
-            lookup_instance_method(superclass, signature, Private::Found).and_then(concrete)
+            lookup_instance_method(profile, superclass, signature, Private::Found)
+                .and_then(concrete)
         }
         _ if resolved.class.is_interface() && resolved.class != owner => {
             from_interfaces(lookup_maximally_specific(owner, signature))
@@ -119,10 +132,15 @@ enum Private {
 
 /// The nearest instance method, abstract or not; or else the default that `class` inherits.
 fn lookup_instance_method<C: Class>(
+    profile: Profile,
     class: C,
     signature: Signature<'_>,
     private: Private,
 ) -> Selection<C> {
+    if !profile.obscures_defaults() {
+        return lookup_virtual(class, signature)
+            .map_or_else(|| from_interfaces(lookup_maximally_specific(class, signature)), Ok);
+    }
     let mut stale = None;
     for method in class.ancestry().filter_map(|it| Method::declared_in(it, signature)) {
         let flags = method.flags();

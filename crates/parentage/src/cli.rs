@@ -116,7 +116,13 @@ pub(crate) struct ProgramArgs {
 
 impl ProgramArgs {
     pub(crate) fn describe(self, java: JavaOptions) -> Description {
-        Description { java, inputs: self.inputs, jdk: self.jdk, loaders: self.loaders }
+        Description {
+            java,
+            inputs: self.inputs,
+            jdk: self.jdk,
+            loaders: self.loaders,
+            ..Description::default()
+        }
     }
 }
 

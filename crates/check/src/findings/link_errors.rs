@@ -115,8 +115,23 @@ impl<'w> Findings<'_, 'w> {
             LinkError::WrongKindOfMethod(method) => {
                 (Kind::ChangedKind, method.class, wrong_kind(method.class, method.member()))
             }
-            LinkError::PrivateThroughInterface(method) => {
-                (Kind::ChangedKind, method.class, denial(method.class, method.member()))
+            LinkError::WrongKindOfCall(method) => {
+                let called_as = if method.is_virtual() { "a private" } else { "a virtual" };
+                let message = format!(
+                    "{}, and is called as {called_as} method",
+                    denial(method.class, method.member())
+                );
+                (Kind::ChangedKind, method.class, message)
+            }
+            LinkError::ForbiddenSuperclass(class) => {
+                (Kind::BadSupertype, class, format!("{class} may not be the superclass"))
+            }
+            LinkError::HiddenImplementation(method) => {
+                let message =
+                    format!("the implementation of {} is not public", wording::method(method));
+                let finding =
+                    self.mismatch(user, method.class, None, (Kind::Inaccessible, phase), message);
+                return finding.on_member(method.class.name(), method.signature());
             }
             LinkError::LoaderConstraint { ref name, between: [_, other] } => (
                 Kind::LoaderConstraint,

@@ -186,11 +186,15 @@ impl<'s, 'w> Recorder<'s, 'w> {
             self.role = role_of(resolved);
         }
         let callee = match invoke {
-            Invoke::Static => resolved,
-            Invoke::Special => match select_special(self.class, owner, resolved) {
-                Ok(selected) => selected,
-                Err(error) => return self.add_fault(Problem::Unselected { resolved, error }, None),
-            },
+            Invoke::Static | Invoke::Direct => resolved,
+            Invoke::Special | Invoke::Super => {
+                match select_special(self.linker.world.profile, self.class, owner, resolved) {
+                    Ok(selected) => selected,
+                    Err(error) => {
+                        return self.add_fault(Problem::Unselected { resolved, error }, None);
+                    }
+                }
+            }
             _ if flags.is_private() || flags.is_final() => resolved,
             // A concrete method of a JDK class can always be selected, and what overrides it
             // counts as called once its class has an instance.

@@ -127,7 +127,7 @@ impl<'w> World<'w> {
         if owner.is_interface() {
             select_interface(self.profile, receiver, resolved)
         } else {
-            select_virtual(receiver, resolved)
+            select_virtual(self.profile, receiver, resolved)
         }
     }
 

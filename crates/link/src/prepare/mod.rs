@@ -7,7 +7,7 @@ mod tables;
 pub use layout::{FieldLayout, Region};
 pub use tables::MethodTables;
 
-use crate::constraint::impose_constraints;
+use crate::constraint::{compare_signatures, impose_constraints};
 use crate::select::{lookup_overrider, select_interface};
 use crate::{Class, Hierarchy, LinkResult, Method};
 
@@ -46,5 +46,10 @@ pub fn constrain_override<H: Hierarchy>(
     hierarchy: &mut H,
     [method, inherited]: [Method<H::Class>; 2],
 ) -> LinkResult<(), H> {
-    impose_constraints(hierarchy, method.signature().descriptor, [method.class, inherited.class])
+    let require = if hierarchy.profile().has_loader_constraints() {
+        impose_constraints
+    } else {
+        compare_signatures
+    };
+    require(hierarchy, method.signature().descriptor, [method.class, inherited.class])
 }

@@ -58,7 +58,7 @@ impl<C: Class> MethodTables<C> {
                 slot_of.insert(*method, *slot);
             }
         }
-        let select = |origin| Slot { origin, selected: select_virtual(class, origin) };
+        let select = |origin| Slot { origin, selected: select_virtual(profile, class, origin) };
         let table = |interface: C| {
             let select =
                 |it: Method<C>| it.is_virtual().then(|| select_interface(profile, class, it));

@@ -1,6 +1,6 @@
 use parentage_base::{Signature, name};
 
-use super::ResolvedClass;
+use super::{ResolvedClass, ensure_owner_accessible};
 use crate::access::can_access_member;
 use crate::constraint::impose_constraints;
 use crate::lookup::lookup_field;
@@ -36,6 +36,7 @@ pub fn resolve_field<H: Hierarchy>(
 ) -> LinkResult<Field<H::Class>, H> {
     let owner = owner.members(from);
     let field = lookup_field(owner, signature).ok_or(LinkError::NoSuchField { owner })?;
+    ensure_owner_accessible(hierarchy, from, owner, field.class)?;
     let flags = field.flags();
     if !can_access_member(hierarchy, from, owner, field.class, flags) {
         return Err(LinkError::InaccessibleField(field));

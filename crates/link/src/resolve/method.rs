@@ -1,16 +1,20 @@
 use parentage_base::{AccessFlags, Signature, name};
 
-use super::{ResolvedClass, resolve_method_type};
+use super::{ResolvedClass, ensure_owner_accessible, resolve_method_type};
 use crate::access::can_access_member;
 use crate::constraint::impose_constraints;
 use crate::lookup::{Inherited, lookup_in_superclasses, lookup_maximally_specific};
-use crate::{Class, Hierarchy, LinkError, LinkResult, Method};
+use crate::{Class, Hierarchy, LinkError, LinkResult, Method, Profile};
 
 /// The instruction that calls a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Invoke {
     Virtual,
     Special,
+    /// Dex splits `invokespecial` in two: this for constructors and private methods,
+    Direct,
+    /// and this for the rest.
+    Super,
     Static,
     Interface,
 }
@@ -20,7 +24,7 @@ pub enum Invoke {
 pub struct MethodReference<'a, C> {
     pub owner: ResolvedClass<C>,
     pub signature: Signature<'a>,
-    /// Whether it is an `InterfaceMethodref`.
+    /// Whether it is an `InterfaceMethodref`. In dex, whether the call is `invoke-interface`.
     pub names_interface: bool,
 }
 
@@ -38,9 +42,9 @@ pub fn resolve_method<H: Hierarchy>(
         resolve_method_type(hierarchy, from, signature.descriptor, &mut |_| {})?;
         return Ok(method);
     }
-    let method = lookup_declared(owner, signature)
-        .or_else(|| lookup_maximally_specific(owner, signature).map(Inherited::method))
+    let method = lookup_method(hierarchy.profile(), owner, signature)
         .ok_or(LinkError::NoSuchMethod { owner })?;
+    ensure_owner_accessible(hierarchy, from, owner, method.class)?;
     let clones_array =
         matches!(reference.owner, ResolvedClass::Array(_)) && signature.name == b"clone";
     if !clones_array {
@@ -64,6 +68,30 @@ fn ensure_kind_of_owner<H: Hierarchy>(
         (false, true) if is_checked => Err(LinkError::ExpectedClass(owner)),
         _ => Ok(()),
     }
+}
+
+/// Method lookup: `owner` and its superclasses, and then its superinterfaces.
+pub fn lookup_method<C: Class>(
+    profile: Profile,
+    owner: C,
+    signature: Signature<'_>,
+) -> Option<Method<C>> {
+    let of_interfaces = || lookup_maximally_specific(owner, signature).map(Inherited::method);
+    match lookup_declared(owner, signature) {
+        Some(method) if profile.prefers_inherited_methods() && !is_inherited_by(owner, method) => {
+            of_interfaces().or(Some(method))
+        }
+        declared => declared.or_else(of_interfaces),
+    }
+}
+
+fn is_inherited_by<C: Class>(owner: C, method: Method<C>) -> bool {
+    let mut between = owner.ancestry().take_while(|&class| class != method.class);
+    let flags = method.flags();
+    between.all(|class| {
+        !flags.is_private()
+            && (!flags.is_package_private() || class.shares_package_with(method.class))
+    })
 }
 
 /// An interface has, of `Object`'s methods, only the public instance methods.
@@ -107,7 +135,7 @@ fn ensure_invocable<H: Hierarchy>(
     owner: H::Class,
     method: Method<H::Class>,
 ) -> LinkResult<(), H> {
-    let member = method.member();
+    let (member, profile) = (method.member(), hierarchy.profile());
     if member.flags.is_static() != (invoke == Invoke::Static) {
         return Err(LinkError::WrongKindOfMethod(method));
     }
@@ -122,8 +150,15 @@ fn ensure_invocable<H: Hierarchy>(
         {
             Err(LinkError::IndirectSuperinterface(owner))
         }
-        Invoke::Interface if member.flags.is_private() && !hierarchy.profile().has_nestmates() => {
-            Err(LinkError::PrivateThroughInterface(method))
+        Invoke::Interface if member.flags.is_private() && !profile.has_nestmates() => {
+            Err(LinkError::WrongKindOfCall(method))
+        }
+        Invoke::Virtual if !method.is_virtual() && profile.separates_direct_methods() => {
+            Err(LinkError::WrongKindOfCall(method))
+        }
+        Invoke::Direct if method.is_virtual() => Err(LinkError::WrongKindOfCall(method)),
+        Invoke::Super if member.signature.name == name::INIT => {
+            Err(LinkError::WrongKindOfCall(method))
         }
         _ => Ok(()),
     }

@@ -8,7 +8,7 @@ mod method;
 
 pub use constant::{Dependency, Unresolved, resolve_constant, resolve_method_type};
 pub use field::{FieldAccess, ensure_writable_in, resolve_field};
-pub use method::{Invoke, MethodReference, resolve_method};
+pub use method::{Invoke, MethodReference, lookup_method, resolve_method};
 
 use parentage_base::{descriptor, name};
 
@@ -59,6 +59,43 @@ pub fn resolve_class<H: Hierarchy>(
         _ if name::is_array(name) => Ok(ResolvedClass::Array(Some(class))),
         _ => Ok(ResolvedClass::Class(class)),
     }
+}
+
+/// Resolves the class that a reference to a member names. Where the machine accepts an
+/// inaccessible one, [`resolve_field`] and [`resolve_method`] decide.
+pub fn resolve_owner<H: Hierarchy>(
+    hierarchy: &mut H,
+    from: H::Class,
+    name: &[u8],
+) -> LinkResult<ResolvedClass<H::Class>, H> {
+    match resolve_class(hierarchy, from, name) {
+        Err(LinkError::InaccessibleClass { class, .. })
+            if hierarchy.profile().accepts_inaccessible_owner() =>
+        {
+            Ok(if name::is_array(name) {
+                ResolvedClass::Array(Some(class))
+            } else {
+                ResolvedClass::Class(class)
+            })
+        }
+        resolved => resolved,
+    }
+}
+
+#[inline]
+fn ensure_owner_accessible<H: Hierarchy>(
+    hierarchy: &H,
+    from: H::Class,
+    owner: H::Class,
+    declaring: H::Class,
+) -> LinkResult<(), H> {
+    let is_denied =
+        |class| check_class_access(hierarchy, from.loader(), from.name(), class).is_err();
+    if hierarchy.profile().accepts_inaccessible_owner() && is_denied(declaring) && is_denied(owner)
+    {
+        return Err(LinkError::InaccessibleClass { class: owner, denial: None });
+    }
+    Ok(())
 }
 
 /// What `new` requires of a resolved class (JVMS 6.5).
