@@ -2,14 +2,15 @@
 //! operands (JVMS 4.9.1). Each entry is decoded once, when first used.
 
 use parentage_base::descriptor::{FieldType, MethodDescriptor};
+use parentage_base::limits::MAX_VERIFIER_SLOTS;
 use parentage_base::{Signature, name};
 use parentage_classfile::{Code, Constant, ConstantPool, Instruction, MemberKind, Opcode, Tag};
 
 use super::Strategy;
 use super::context::{Context, Outcome};
-use super::rejection::Fault;
+use super::rejection::{Fault, Flaw};
 use super::types::{MAX_DIMENSIONS, Type};
-use crate::Hierarchy;
+use crate::{Class, Field, Hierarchy};
 
 /// The class-file version from which `ldc` takes a class.
 const CLASS_LITERAL_VERSION: u16 = 49;
@@ -79,9 +80,14 @@ impl Constants {
     }
 }
 
+/// The operand of an instruction that is known to name a constant.
 #[inline(always)]
 fn pool_index(instruction: &Instruction<'_>) -> u16 {
-    instruction.pool_index().unwrap_or(0)
+    match *instruction.bytes() {
+        [_, high, low, ..] => u16::from_be_bytes([high, low]),
+        [_, index] => index.into(),
+        _ => 0,
+    }
 }
 
 #[cold]
@@ -190,7 +196,7 @@ impl<'a, H: Hierarchy> Context<'a, H> {
         Ok(constant)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn field_operand(&mut self, instruction: &Instruction<'_>) -> Outcome<Member, H> {
         let field = self.member_at(pool_index(instruction))?;
         let field = field.filter(|member| member.kind == MemberKind::Field);
@@ -208,7 +214,7 @@ impl<'a, H: Hierarchy> Context<'a, H> {
     }
 
     /// The method that any `invoke` but `invokedynamic` names.
-    #[inline]
+    #[inline(always)]
     pub(super) fn method_operand(&mut self, instruction: &Instruction<'_>) -> Outcome<Member, H> {
         let opcode = instruction.opcode;
         let has_interface_code = self.file.major_version() >= INTERFACE_CODE_VERSION;
@@ -268,10 +274,16 @@ impl<'a, H: Hierarchy> Context<'a, H> {
         Ok(prototype)
     }
 
-    pub(super) fn signature_of(&self, member: Member) -> Signature<'a> {
+    /// What to look for in `owner` and its superclasses. Counts the cost of that search.
+    pub(super) fn signature_to_seek(
+        &mut self,
+        member: Member,
+        owner: H::Class,
+    ) -> Result<Signature<'a>, Flaw> {
         let reference = self.file.pool().member_ref(member.index);
         let (name, descriptor) = reference.map(|it| (it.name, it.descriptor)).unwrap_or_default();
-        Signature::new(name, descriptor)
+        self.spend(name.len() + descriptor.len() + owner.ancestry().count())?;
+        Ok(Signature::new(name, descriptor))
     }
 
     pub(super) fn owner_name(&self, member: Member) -> &'a [u8] {
@@ -279,9 +291,9 @@ impl<'a, H: Hierarchy> Context<'a, H> {
     }
 
     /// Whether `field` names this class, and this class itself declares it.
-    pub(super) fn is_own_field(&self, field: Member) -> bool {
-        field.owner == self.this
-            && crate::Field::declared_in(self.class, self.signature_of(field)).is_some()
+    pub(super) fn is_own_field(&mut self, field: Member) -> Result<bool, Flaw> {
+        let signature = self.signature_to_seek(field, self.class)?;
+        Ok(field.owner == self.this && Field::declared_in(self.class, signature).is_some())
     }
 
     /// Whether this is `Object.clone` on an array, where it is public (JLS 10.7).
@@ -289,14 +301,18 @@ impl<'a, H: Hierarchy> Context<'a, H> {
         receiver.is_array()
             && method.owner == Type::OBJECT
             && method.kind != MemberKind::Field
-            && self.signature_of(method).name == b"clone"
+            && self.file.pool().member_ref(method.index).is_some_and(|it| it.name == b"clone")
     }
 
-    #[inline]
+    #[inline(always)]
     fn member_at(&mut self, index: u16) -> Outcome<Option<Member>, H> {
-        if let Some(&Decoded::Member(member)) = self.constants.get(index) {
-            return Ok(Some(member));
+        match self.constants.get(index) {
+            Some(&Decoded::Member(member)) => Ok(Some(member)),
+            _ => self.decode_member(index),
         }
+    }
+
+    fn decode_member(&mut self, index: u16) -> Outcome<Option<Member>, H> {
         let Some(reference) = self.file.pool().member_ref(index) else { return Ok(None) };
         let Some(owner) = self.class_at(reference.class_index)? else { return Ok(None) };
         let member = Member {
@@ -313,6 +329,9 @@ impl<'a, H: Hierarchy> Context<'a, H> {
 
     fn decode_prototype(&mut self, descriptor: &[u8]) -> Outcome<Prototype, H> {
         self.spend(descriptor.len())?;
+        if self.constants.parameters.len() > MAX_VERIFIER_SLOTS {
+            return Err(Fault::TooManySlots.into());
+        }
         let start = self.constants.parameters.len() as u32;
         let mut parameters = MethodDescriptor(descriptor).parameters();
         for parameter in parameters.by_ref() {

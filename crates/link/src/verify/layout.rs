@@ -11,6 +11,18 @@ use crate::Hierarchy;
 /// The class-file version from which a switch's padding may hold anything.
 const FREE_PADDING_VERSION: u16 = 51;
 
+/// By first byte; zero where that alone does not tell.
+static FIXED_LENGTHS: [u8; 256] = {
+    let (mut lengths, mut byte) = ([0; 256], 0);
+    while let Some(opcode) = Opcode::from_byte(byte) {
+        if let Some(length) = opcode.length() {
+            lengths[byte as usize] = length as u8;
+        }
+        byte += 1;
+    }
+    lengths
+};
+
 #[derive(Debug, Default)]
 pub(super) struct Layout {
     /// For each byte of code, whether an instruction starts there.
@@ -28,8 +40,8 @@ impl Layout {
         let mut pc = 0;
         while let Some(&byte) = code.bytes.get(pc) {
             self.starts[pc] = true;
-            pc = match Opcode::from_byte(byte).and_then(Opcode::length) {
-                Some(length) if pc + length <= code.bytes.len() => pc + length,
+            pc = match usize::from(FIXED_LENGTHS[usize::from(byte)]) {
+                length @ 1.. if pc + length <= code.bytes.len() => pc + length,
                 _ => measure(code, pc as u32, strategy)?,
             };
         }

@@ -326,7 +326,7 @@ impl Fault {
                 return write!(f, "Past the limit of {MAX_VERIFIER_STEPS} verifier steps a class");
             }
             TooManySlots => {
-                return write!(f, "Past the limit of {MAX_VERIFIER_SLOTS} verifier slots a method");
+                return write!(f, "Past the limit of {MAX_VERIFIER_SLOTS} verifier slots");
             }
             TooManyNames => return write!(f, "Past the limit of {MAX_NAMES} class names a class"),
         })

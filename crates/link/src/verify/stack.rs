@@ -127,7 +127,7 @@ impl Stack {
         let start = self.slots.len().checked_sub(upper + lower).ok_or(Fault::StackUnderflow)?;
         let moved = &mut self.slots[start..];
         let is_cut = moved[0].is_second_half() || moved[lower].is_second_half();
-        if is_cut || !moves_unset && moved.iter().any(|&slot| slot == Type::TOP) {
+        if is_cut || !moves_unset && moved.contains(&Type::TOP) {
             return Err(Fault::SplitValue.into());
         }
         match shuffle {

@@ -29,7 +29,7 @@ impl<H: Hierarchy> Checker<'_, '_, H> {
         if !is_static {
             let mut object = self.context.stack.pop_slot()?;
             // A constructor may set its own class's fields before it calls `super`.
-            if is_store && object == Type::UNINITIALIZED_THIS && self.context.is_own_field(field) {
+            if is_store && object == Type::UNINITIALIZED_THIS && self.context.is_own_field(field)? {
                 object = self.context.this;
             }
             self.require(object, field.owner, Fault::Misused(Role::FieldOwner))?;
@@ -169,7 +169,8 @@ impl<H: Hierarchy> Checker<'_, '_, H> {
     }
 
     fn is_guarded(&mut self, owner: H::Class, member: Member) -> Outcome<bool, H> {
-        let (class, signature) = (self.context.class, self.context.signature_of(member));
+        let (class, signature) =
+            (self.context.class, self.context.signature_to_seek(member, owner)?);
         let declared = match member.kind {
             MemberKind::Field => lookup_field(owner, signature).map(|it| (it.class, it.flags())),
             _ => lookup_in_superclasses(owner, signature).map(|it| (it.class, it.flags())),

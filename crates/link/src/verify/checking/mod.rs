@@ -87,7 +87,7 @@ impl<H: Hierarchy> Checker<'_, '_, H> {
             } else if !falls_through {
                 return Err(Fault::MissingFrame(Edge::FallThrough).into());
             }
-            // A handler never sees what a store in its range's last place has written.
+            // A store cannot throw once it has written.
             let is_store = (Opcode::Istore..=Opcode::Astore3).contains(&instruction.opcode);
             if is_store {
                 self.match_handlers(pc)?;

@@ -63,6 +63,12 @@ impl Flow {
         Some((pc, self.states[pc as usize]?))
     }
 
+    /// The steps that [`Self::take_pending`] took to get to `found`.
+    #[inline]
+    pub(super) fn cost_of_search(from: u32, found: u32, code: &Code<'_>) -> usize {
+        found.checked_sub(from).map_or(code.bytes.len(), |distance| distance as usize) / 64
+    }
+
     #[inline]
     fn first_pending(&self, from: u32) -> Option<u32> {
         let mut word = from / 64;

@@ -48,7 +48,7 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
         let context = &mut *self.context;
         if like.is_reference()
             && context.stack.slots().last() == Some(&Type::UNINITIALIZED_THIS)
-            && context.is_own_field(field)
+            && context.is_own_field(field)?
         {
             return context.stack.pop_slot().map(|_| context.this);
         }
@@ -130,8 +130,8 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
     /// Unlike resolution, this never finds an interface's field.
     fn is_guarded(&mut self, member: Member) -> Outcome<bool, H> {
         let Some(owner) = self.context.as_ancestor(member.owner) else { return Ok(false) };
-        let (owner, signature) =
-            (self.context.find_class(owner)?, self.context.signature_of(member));
+        let owner = self.context.find_class(owner)?;
+        let signature = self.context.signature_to_seek(member, owner)?;
         let declared = match member.kind {
             MemberKind::Field => owner
                 .ancestry()

@@ -99,6 +99,7 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
         let mut from = 0;
         while let Some((pc, state)) = self.flow.take_pending(from) {
             self.context.pc = Some(pc);
+            self.context.spend(Flow::cost_of_search(from, pc, self.code))?;
             self.visit(pc, state)?;
             from = pc + 1;
         }

@@ -84,6 +84,7 @@ impl<'m, H: Hierarchy> Rewriter<'m, '_, H> {
         let caught = self.slots.store(&[REFERENCE])?;
         let mut from = 0;
         while let Some((pc, before)) = self.flow.take_pending(from) {
+            self.context.spend(Flow::cost_of_search(from, pc, self.code))?;
             (self.context.pc, from) = (Some(pc), pc + 1);
             let instruction = self.code.instruction_at(pc).map_err(|_| Fault::FallsOffEnd)?;
             self.context.spend(1 + before.stack.len() + self.code.handlers().len())?;
