@@ -1,0 +1,157 @@
+//! The `header_item` and the `map_list`: where everything else is.
+
+use std::fmt;
+
+use crate::Fault;
+use crate::reader::{Reader, u16_in, u32_in};
+
+/// The first version in which several dex files may share one container.
+pub(crate) const CONTAINER_VERSION: u16 = 41;
+
+/// Whether the bytes start as a dex file of any version does, or a compact one.
+pub fn is_dex(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"dex\n") || bytes.starts_with(b"cdex")
+}
+
+/// A number of items, or of bytes, and where they start in the container.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) size: u32,
+    pub(crate) offset: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header {
+    pub(crate) version: u16,
+    pub(crate) checksum: u32,
+    pub(crate) file_size: u32,
+    pub(crate) map_offset: u32,
+    pub(crate) strings: Span,
+    pub(crate) types: Span,
+    pub(crate) protos: Span,
+    pub(crate) fields: Span,
+    pub(crate) methods: Span,
+    pub(crate) classes: Span,
+}
+
+impl Header {
+    pub(crate) fn size_in(version: u16) -> u32 {
+        if version >= CONTAINER_VERSION { 0x78 } else { 0x70 }
+    }
+
+    /// Reads the header at `start`, and makes sure that the file it describes is all there.
+    pub(crate) fn read(container: &[u8], start: u32) -> Result<Self, Fault> {
+        let bytes = Reader::at(container, start).0;
+        let truncated = |size: u32| Fault::Truncated {
+            expected: u64::from(start) + u64::from(size),
+            actual: container.len() as u64,
+        };
+        let version = match bytes.first_chunk::<8>() {
+            Some([b'd', b'e', b'x', b'\n', version @ ..]) => version_of(*version)?,
+            Some([b'c', b'd', b'e', b'x', ..]) => return Err(Fault::CompactDex),
+            None if bytes.iter().zip(b"dex\n").all(|(a, b)| a == b) => return Err(truncated(0x70)),
+            _ => return Err(Fault::Magic),
+        };
+        let size = Self::size_in(version);
+        let row = bytes.get(..size as usize).and_then(<[u8]>::first_chunk::<0x70>);
+        let row = row.ok_or_else(|| truncated(size))?;
+        let span = |at| Span { size: u32_in(row, at), offset: u32_in(row, at + 4) };
+        let header = Self {
+            version,
+            checksum: u32_in(row, 8),
+            file_size: u32_in(row, 32),
+            map_offset: u32_in(row, 52),
+            strings: span(56),
+            types: span(64),
+            protos: span(72),
+            fields: span(80),
+            methods: span(88),
+            classes: span(96),
+        };
+        if header.file_size as usize > bytes.len() {
+            return Err(truncated(header.file_size));
+        }
+        Ok(header)
+    }
+
+    /// The map's entries, each with its type code. `None` if they are not all within the bytes.
+    pub(crate) fn map<'a>(
+        &self,
+        container: &'a [u8],
+    ) -> Option<impl ExactSizeIterator<Item = (u16, Span)> + Clone + use<'a>> {
+        let mut reader = Reader::at(container, self.map_offset);
+        let count = reader.u32()?;
+        let entry = |row| (u16_in(row, 0), Span { size: u32_in(row, 4), offset: u32_in(row, 8) });
+        Some(reader.rows::<12>(count)?.iter().map(entry))
+    }
+}
+
+fn version_of(digits: [u8; 4]) -> Result<u16, Fault> {
+    match &digits {
+        b"035\0" => Ok(35),
+        b"036\0" => Err(Fault::Version036),
+        b"037\0" => Ok(37),
+        b"038\0" => Ok(38),
+        b"039\0" => Ok(39),
+        b"040\0" => Ok(40),
+        b"041\0" => Ok(41),
+        _ => Err(Fault::UnknownVersion(digits)),
+    }
+}
+
+macro_rules! sections {
+    ($($code:literal $variant:ident $name:literal,)*) => {
+        /// The kinds of item that a map lists.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Section {
+            $($variant,)*
+        }
+
+        impl Section {
+            pub fn from_code(code: u16) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            pub fn code(self) -> u16 {
+                match self {
+                    $(Self::$variant => $code,)*
+                }
+            }
+        }
+
+        impl fmt::Display for Section {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self {
+                    $(Self::$variant => $name,)*
+                })
+            }
+        }
+    };
+}
+
+sections! {
+    0x0000 Header "header_item",
+    0x0001 StringId "string_id_item",
+    0x0002 TypeId "type_id_item",
+    0x0003 ProtoId "proto_id_item",
+    0x0004 FieldId "field_id_item",
+    0x0005 MethodId "method_id_item",
+    0x0006 ClassDef "class_def_item",
+    0x0007 CallSiteId "call_site_id_item",
+    0x0008 MethodHandle "method_handle_item",
+    0x1000 MapList "map_list",
+    0x1001 TypeList "type_list",
+    0x1002 AnnotationSetRefList "annotation_set_ref_list",
+    0x1003 AnnotationSet "annotation_set_item",
+    0x2000 ClassData "class_data_item",
+    0x2001 Code "code_item",
+    0x2002 StringData "string_data_item",
+    0x2003 DebugInfo "debug_info_item",
+    0x2004 Annotation "annotation_item",
+    0x2005 EncodedArray "encoded_array_item",
+    0x2006 AnnotationsDirectory "annotations_directory_item",
+    0xf000 HiddenApi "hiddenapi_class_data_item",
+}
