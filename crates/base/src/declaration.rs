@@ -62,6 +62,7 @@ pub struct Declaration {
     interfaces: Vec<Text>,
     fields: Members,
     methods: Members,
+    has_final_methods: bool,
     nest_host: Option<Text>,
     nest_members: Vec<Text>,
     permitted_subclasses: Option<Vec<Text>>,
@@ -93,6 +94,11 @@ impl Declaration {
 
     pub fn interfaces(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.texts(&self.interfaces)
+    }
+
+    /// Whether any method that a subclass inherits is final.
+    pub fn has_final_methods(&self) -> bool {
+        self.has_final_methods
     }
 
     pub fn nest_host(&self) -> Option<&[u8]> {
@@ -138,7 +144,13 @@ impl Declaration {
         self.lookup(&self.methods, signature)
     }
 
+    #[inline]
     fn lookup(&self, members: &Members, signature: Signature<'_>) -> Option<u32> {
+        (members.filter & filter_bit(signature.hash) != 0)
+            .then(|| self.search(members, signature))?
+    }
+
+    fn search(&self, members: &Members, signature: Signature<'_>) -> Option<u32> {
         let matches = |stored: &StoredMember| {
             stored.hash == signature.hash && self.member(stored).signature == signature
         };
@@ -167,6 +179,8 @@ impl Declaration {
 
 #[derive(Debug, Default)]
 struct Members {
+    /// One bit of each member's hash. Most searches fail, and this spares them a cache miss.
+    filter: u128,
     list: Vec<StoredMember>,
     index: HashTable<u32>,
 }
@@ -177,6 +191,7 @@ impl Members {
 
     fn finish(&mut self) {
         self.list.shrink_to_fit();
+        self.filter = self.list.iter().fold(0, |filter, member| filter | filter_bit(member.hash));
         if self.list.len() > Self::SCANNED {
             let hash = |&index: &u32| spread(self.list[index as usize].hash);
             self.index.reserve(self.list.len(), hash);
@@ -185,6 +200,10 @@ impl Members {
             }
         }
     }
+}
+
+fn filter_bit(hash: u32) -> u128 {
+    1 << (hash >> 16 & 127)
 }
 
 /// The table takes its tags from the top bits and its buckets from the bottom ones.
@@ -232,6 +251,7 @@ impl DeclarationBuilder {
     pub fn method(&mut self, name: Text, descriptor: Text, flags: AccessFlags) {
         let method = self.member(name, descriptor, flags);
         self.0.methods.list.push(method);
+        self.0.has_final_methods |= flags.is_final() && !flags.is_static() && !flags.is_private();
     }
 
     pub fn nest_host(&mut self, name: &[u8]) {

@@ -150,11 +150,9 @@ fn lookup_overridden_final<C: Class>(
                 || flags.is_protected() && !class.flags().is_interface()
                 || is_in_package_of(loader, class.name(), inherited.class))
     };
-    class.methods().filter(|&method| is_virtual(method)).find_map(|method| {
-        superclass
-            .ancestry()
-            .filter_map(|it| Method::declared_in(it, method.signature))
-            .find(forbids)
+    superclass.ancestry().filter(|it| it.declaration().has_final_methods()).find_map(|superclass| {
+        let own = class.methods().filter(|&method| is_virtual(method));
+        own.filter_map(|method| Method::declared_in(superclass, method.signature)).find(forbids)
     })
 }
 

@@ -12,6 +12,9 @@ mod packages;
 mod providers;
 mod references;
 
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
 use parentage_base::{Signature, Throwable, name};
 use parentage_program::{LoaderId, SourceId};
 
@@ -40,6 +43,7 @@ pub(crate) fn report<'w>(
         reach,
         linker: Linker::new(world),
         packages: Default::default(),
+        libraries: Default::default(),
         lists_notes: options.lists_notes,
         summary: report::Summary { classes: linkage.checked.len(), ..Default::default() },
         listed: Vec::new(),
@@ -78,6 +82,8 @@ struct Findings<'a, 'w> {
     reach: &'a Reach<'w>,
     linker: Linker<'w>,
     packages: causes::Packages<'w>,
+    /// By source and package: working one out means a search of the jar's POMs.
+    libraries: RefCell<HashMap<(SourceId, &'w [u8]), String>>,
     lists_notes: bool,
     summary: report::Summary,
     listed: Vec<Finding>,
@@ -178,7 +184,10 @@ impl<'w> Findings<'_, 'w> {
     }
 
     fn library(&self, id: ClassId) -> String {
-        wording::library(self.world.catalog, id)
+        let entry = self.world.entry(id);
+        let mut libraries = self.libraries.borrow_mut();
+        let known = libraries.entry((entry.source, name::package_of(entry.name)));
+        known.or_insert_with(|| wording::library(self.world.catalog, id)).clone()
     }
 
     fn source_name(&self, id: ClassId) -> String {

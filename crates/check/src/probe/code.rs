@@ -9,13 +9,14 @@ use crate::world::{Class, Field, Method};
 
 pub(super) type Register = usize;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Value<'w> {
     /// Nothing has been stored yet.
     Unset,
     Int(i32),
     Null,
-    Text(std::rc::Rc<Name>),
+    /// A string constant, by its place in [`Texts`].
+    Text(u32),
     Class(Class<'w>),
     /// Some other object.
     Object,
@@ -24,26 +25,40 @@ pub(super) enum Value<'w> {
 
 impl Value<'_> {
     /// What is known of a value that is one of two.
-    pub(super) fn join(&self, other: &Self) -> Self {
+    pub(super) fn join(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Unset, known) | (known, Self::Unset) => known.clone(),
-            _ if self == other => self.clone(),
+            (Self::Unset, known) | (known, Self::Unset) => known,
+            _ if self == other => self,
             _ if self.is_object() && other.is_object() => Self::Object,
             _ => Self::Unknown,
         }
     }
 
     /// The value as a test against zero or null sees it.
-    pub(super) fn number(&self) -> Option<i32> {
+    pub(super) fn number(self) -> Option<i32> {
         match self {
-            Self::Int(number) => Some(*number),
+            Self::Int(number) => Some(number),
             Self::Null => Some(0),
             _ => self.is_object().then_some(1),
         }
     }
 
-    fn is_object(&self) -> bool {
+    fn is_object(self) -> bool {
         matches!(self, Self::Text(_) | Self::Class(_) | Self::Object)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Texts(Vec<Name>);
+
+impl Texts {
+    pub(super) fn add<'w>(&mut self, text: &[u8]) -> Value<'w> {
+        self.0.push(text.into());
+        Value::Text(self.0.len() as u32 - 1)
+    }
+
+    pub(super) fn get(&self, value: Value<'_>) -> Option<&Name> {
+        if let Value::Text(index) = value { self.0.get(index as usize) } else { None }
     }
 }
 

@@ -1,14 +1,12 @@
 //! From bytecode to [`Code`]. The operand stack becomes the registers after the local variables.
 
-use std::rc::Rc;
-
 use parentage_base::{Signature, Throwable};
 use parentage_classfile::{ClassFile, Constant, ConstantPool, Instruction, MemberKind, Opcode};
 use parentage_link::resolve::{
     Invoke, MethodReference, ResolvedClass, resolve_class, resolve_field, resolve_method,
 };
 
-use super::code::{Code, Handler, Op, Register, Relation, Step, Value};
+use super::code::{Code, Handler, Op, Register, Relation, Step, Texts, Value};
 use super::stack::stack_effect;
 use crate::linkage::Linkage;
 use crate::summary::{field_access, invoke_kind};
@@ -18,6 +16,7 @@ use crate::world::{Class, LinkError, Linker, Method};
 pub(super) fn lower<'w>(
     linkage: &Linkage<'w>,
     linker: &mut Linker<'w>,
+    texts: &mut Texts,
     method: Method<'w>,
     file: &ClassFile<'_>,
 ) -> Option<Code<'w>> {
@@ -39,7 +38,7 @@ pub(super) fn lower<'w>(
     let mut is_lowered = vec![false; steps.len()];
     let mut pending: Vec<_> =
         handlers.iter().map(|it| (it.step, stack + 1)).chain([(0, stack)]).collect();
-    let mut lowering = Lowering { linkage, linker, class: method.class, pool };
+    let mut lowering = Lowering { linkage, linker, texts, class: method.class, pool };
     while let Some((index, top)) = pending.pop() {
         if std::mem::replace(is_lowered.get_mut(index)?, true) {
             continue;
@@ -88,6 +87,7 @@ fn unreached<'w>(pc: u32) -> Step<'w> {
 struct Lowering<'a, 'f, 'w> {
     linkage: &'a Linkage<'w>,
     linker: &'a mut Linker<'w>,
+    texts: &'a mut Texts,
     class: Class<'w>,
     pool: &'a ConstantPool<'f>,
 }
@@ -143,9 +143,7 @@ impl<'w> Lowering<'_, '_, 'w> {
         let (op, initialized) =
             match instruction.pool_index().and_then(|index| self.pool.get(index)) {
                 Some(Constant::Integer(number)) => (Op::Set(first, Value::Int(number)), None),
-                Some(Constant::String(text)) => {
-                    (Op::Set(first, Value::Text(Rc::new(text.into()))), None)
-                }
+                Some(Constant::String(text)) => (Op::Set(first, self.texts.add(text)), None),
                 Some(Constant::Class(name)) => {
                     match (opcode, resolve_class(self.linker, self.class, name)?) {
                         (Opcode::Ldc | Opcode::LdcW, ResolvedClass::Class(class)) => {

@@ -6,6 +6,7 @@
 mod code;
 mod evaluate;
 mod lower;
+mod run;
 mod stack;
 
 use std::rc::Rc;
@@ -17,9 +18,9 @@ use parentage_link::Class as _;
 
 use crate::linkage::Linkage;
 use crate::reach::Exposure;
-use crate::summary::{Body, Target};
+use crate::summary::{Body, Summary, Target};
 use crate::world::{Class, Field, Linker, MemberId, Method};
-use code::{Code, Value};
+use code::{Code, Texts, Value};
 
 /// How many predicates and flags may stand between a test and its probe.
 const MAX_INDIRECTION: u8 = 6;
@@ -55,6 +56,7 @@ pub(crate) struct Probes<'a, 'w> {
     code: HashMap<MemberId, Option<Rc<Code<'w>>>>,
     /// The class that was last read again.
     file: Option<(Class<'w>, Rc<crate::world::ParsedFile>)>,
+    texts: Texts,
     depth: u8,
 }
 
@@ -69,6 +71,7 @@ impl<'a, 'w> Probes<'a, 'w> {
             guards: HashMap::new(),
             code: HashMap::new(),
             file: None,
+            texts: Texts::default(),
             depth: 0,
         }
     }
@@ -93,12 +96,9 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     /// Whether a method's result or failure can tell its caller what a probe found.
     fn may_answer(&mut self, id: MemberId) -> bool {
-        let Some(method) = self.linkage.world.method(id) else { return false };
-        let descriptor = method.class.method(id.index).signature.descriptor;
-        let answers = [&b")Z"[..], b")Ljava/lang/Boolean;", b")Ljava/lang/Class;"];
-        if !answers.iter().any(|result| descriptor.ends_with(result)) {
-            let body = self.body(id);
-            return body.reflects || body.catches_linkage;
+        let body = self.body(id);
+        if !body.returns_answer {
+            return self.is_probe(id);
         }
         if let Some(&known) = self.predicates.get(&id) {
             return known;
@@ -111,9 +111,7 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     fn involves_probe(&mut self, id: MemberId) -> bool {
         let Some(linked) = self.linkage.of(id.class) else { return false };
-        let body = self.body(id);
-        body.reflects
-            || body.catches_linkage
+        self.is_probe(id)
             || linked.summary.sites(id.index).any(|(_, target)| match target {
                 Target::Call(callee) | Target::Dispatch { resolved: callee, .. } => {
                     self.may_answer(callee)
@@ -121,6 +119,24 @@ impl<'a, 'w> Probes<'a, 'w> {
                 Target::Flag(field) => self.holds_answer(field),
                 _ => false,
             })
+    }
+
+    /// Whether a method itself looks something up, or recovers from a reference that fails.
+    fn is_probe(&self, id: MemberId) -> bool {
+        let (body, linkage) = (self.body(id), self.linkage);
+        let is_broken = |(_, target): (_, Target)| match target {
+            Target::Load(class)
+            | Target::Initialize(class)
+            | Target::Instantiate(class)
+            | Target::Call(MemberId { class, .. }) => linkage.culprit(class).is_some(),
+            _ => false,
+        };
+        let fails = |summary: &Summary<'_>| {
+            summary.fault_sites.iter().any(|it| it.place.method == id.index)
+                || summary.sites(id.index).any(is_broken)
+        };
+        body.reflects
+            || body.catches_linkage && linkage.of(id.class).is_some_and(|it| fails(&it.summary))
     }
 
     fn holds_answer(&mut self, field: MemberId) -> bool {
@@ -135,9 +151,7 @@ impl<'a, 'w> Probes<'a, 'w> {
         }
         self.flag_holders.insert(class, false);
         let holds = class.methods().any(|method| {
-            let body = self.body(method.into());
-            body.reflects
-                || body.catches_linkage
+            self.is_probe(method.into())
                 || method.signature().name.starts_with(b"<")
                     && self.deeper(|probes| probes.involves_probe(method.into())).unwrap_or(false)
         });
@@ -150,12 +164,12 @@ impl<'a, 'w> Probes<'a, 'w> {
         if field.class.is_platform() || !self.may_hold_answers(field.class) {
             return Value::Unknown;
         }
-        if let Some(known) = self.flags.get(&field) {
-            return known.clone();
+        if let Some(&known) = self.flags.get(&field) {
+            return known;
         }
         self.flags.insert(field, Value::Unknown);
         let value = self.deeper(|probes| probes.evaluate_flag(field)).unwrap_or(Value::Unknown);
-        self.flags.insert(field, value.clone());
+        self.flags.insert(field, value);
         value
     }
 
@@ -175,8 +189,9 @@ impl<'a, 'w> Probes<'a, 'w> {
     fn code(&mut self, method: Method<'w>) -> Option<Rc<Code<'w>>> {
         if !self.code.contains_key(&MemberId::from(method)) {
             let file = self.file(method.class);
-            let code = file
-                .and_then(|file| lower::lower(self.linkage, &mut self.linker, method, file.file()));
+            let code = file.and_then(|file| {
+                lower::lower(self.linkage, &mut self.linker, &mut self.texts, method, file.file())
+            });
             self.code.insert(method.into(), code.map(Rc::new));
         }
         self.code[&MemberId::from(method)].clone()

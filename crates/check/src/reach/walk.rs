@@ -17,7 +17,7 @@ use crate::summary::Target;
 use crate::world::{Class, ClassId, Linker, MemberId, Method};
 
 /// Through how many methods a service's class literal is followed.
-const PASSES: u8 = 3;
+const PASSES: usize = 4;
 
 pub(crate) fn walk<'w>(
     linkage: &Linkage<'w>,
@@ -119,8 +119,7 @@ impl<'w> Walk<'_, '_, 'w> {
                 }
                 Target::Service(service) => {
                     let later = sites.clone().map(|(_, target)| target);
-                    let caught =
-                        body.loads_services.or_else(|| self.service_loader_among(later, PASSES));
+                    let caught = body.loads_services.or_else(|| self.service_loader_among(later));
                     if let Some((service, caught)) = world.class(service).zip(caught) {
                         self.load_service(
                             method.class.loader(),
@@ -280,24 +279,21 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     /// If the next method to be given a class loads it as a service, what it catches meanwhile.
-    fn service_loader_among(
-        &self,
-        mut targets: impl Iterator<Item = Target>,
-        passes: u8,
-    ) -> Option<Throwables> {
-        let callee = targets.find_map(|target| match target {
+    fn service_loader_among(&self, targets: impl Iterator<Item = Target>) -> Option<Throwables> {
+        let given_class = |target| match target {
             Target::Call(id) | Target::Dispatch { resolved: id, .. } => {
                 self.linkage.world.method(id).filter(|&it| takes_class(it))
             }
             _ => None,
-        })?;
-        let summary = &self.linkage.of(callee.class.id())?.summary;
-        summary.bodies.get(callee.index as usize)?.loads_services.or_else(|| {
-            self.service_loader_among(
-                summary.sites(callee.index).map(|(_, target)| target),
-                passes.checked_sub(1)?,
-            )
-        })
+        };
+        let summary = |method: Method<'w>| self.linkage.of(method.class.id()).map(|it| &it.summary);
+        let next = |&method: &Method<'w>| {
+            summary(method)?.sites(method.index).find_map(|(_, it)| given_class(it))
+        };
+        let callees = std::iter::successors(targets.filter_map(given_class).next(), next);
+        callees
+            .take(PASSES)
+            .find_map(|it| summary(it)?.bodies.get(it.index as usize)?.loads_services)
     }
 
     fn load_service(&mut self, loader: LoaderId, service: Class<'w>, path: Path) {

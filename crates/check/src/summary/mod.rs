@@ -35,6 +35,8 @@ impl Summary<'_> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Body {
     sites_end: u32,
+    /// Whether its result has a type in which a probe's answer is passed on.
+    pub returns_answer: bool,
     /// Whether it asks for a class or member by name.
     pub reflects: bool,
     /// Whether one of its handlers recovers from a class that is absent or different.

@@ -146,7 +146,15 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     pub(super) fn end_method(&mut self, catches_linkage: bool) {
         let sites_end = self.scratch.sites.len() as u32;
-        self.bodies.push(Body { sites_end, catches_linkage, ..std::mem::take(&mut self.body) });
+        let descriptor = self.class.method(self.bodies.len() as u32).signature.descriptor;
+        let answers = [&b")Z"[..], b")Ljava/lang/Boolean;", b")Ljava/lang/Class;"];
+        let returns_answer = answers.iter().any(|result| descriptor.ends_with(result));
+        self.bodies.push(Body {
+            sites_end,
+            catches_linkage,
+            returns_answer,
+            ..std::mem::take(&mut self.body)
+        });
     }
 
     /// The JDK's own code is taken to work, so uses of it lead nowhere.
