@@ -13,15 +13,21 @@ pub(crate) struct Request {
     pub(crate) origin: EntryOrigin,
     /// Whether the user asked for it, so that failing to open it is an error and not a notice.
     pub(crate) required: bool,
+    /// The loader that it was copied from, by its place among the declared.
+    pub(crate) opened_by: Option<usize>,
 }
 
 impl Request {
     pub(crate) fn named(path: PathBuf) -> Self {
-        Self { path, origin: EntryOrigin::Named, required: true }
+        Self::required(path, EntryOrigin::Named)
+    }
+
+    pub(crate) fn required(path: PathBuf, origin: EntryOrigin) -> Self {
+        Self { path, origin, required: true, opened_by: None }
     }
 
     pub(crate) fn optional(path: PathBuf, origin: EntryOrigin) -> Self {
-        Self { path, origin, required: false }
+        Self { path, origin, required: false, opened_by: None }
     }
 }
 
@@ -70,7 +76,7 @@ impl Expander {
             self.notices.push(format!("{} matches no jar", entry.display()));
         }
         let origin = self.new_group();
-        Ok(jars.into_iter().map(|path| Request { path, origin, required: true }).collect())
+        Ok(jars.into_iter().map(|path| Request::required(path, origin)).collect())
     }
 
     pub(crate) fn new_group(&mut self) -> EntryOrigin {
@@ -97,6 +103,10 @@ impl Expander {
         }
         entries
     }
+}
+
+pub(crate) fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// What `folder/*` stands for, sorted by name.

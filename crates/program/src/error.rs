@@ -1,11 +1,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use parentage_base::JdkRelease;
-use parentage_base::limits::{MAX_DESCRIPTION_BYTES, MAX_LOADERS, MAX_PATH_ENTRIES};
+use parentage_base::limits::{MAX_LOADERS, MAX_PATH_ENTRIES};
+use parentage_base::{JdkRelease, Name};
+use parentage_dex::DexError;
 use parentage_source::{ManifestError, SourceError};
 
-use crate::{JdkOrigin, Unsupported};
+use crate::limits::MAX_DEX_BYTES;
+use crate::{ApiOrigin, ContextFault, JdkOrigin, MappingFault, Unsupported};
 
 /// Why a program cannot be opened.
 #[derive(Debug, thiserror::Error)]
@@ -22,13 +24,15 @@ pub enum ProgramError {
     RefusedOption { option: &'static str, release: JdkRelease },
     #[error("expected a launch line after --, such as: -- java -cp app.jar Main")]
     NoLaunchLine,
+    #[error("{0} and {1} cannot be used together")]
+    Conflict(&'static str, &'static str),
 
     #[error("{path}: no such file or folder{}", did_you_mean(near.as_ref().map(|it| it.display())))]
     Missing { path: PathBuf, near: Option<PathBuf> },
     #[error("{path}: {error}")]
     Io { path: PathBuf, error: io::Error },
-    #[error("{path}: larger than the limit of {} MiB", MAX_DESCRIPTION_BYTES >> 20)]
-    TooLarge { path: PathBuf },
+    #[error("{path}: larger than the limit of {} MiB", limit >> 20)]
+    TooLarge { path: PathBuf, limit: u64 },
     #[error("{path}: not UTF-8 text")]
     NotText { path: PathBuf },
     #[error("{path}: starts with a byte-order mark, which java takes for part of the first word")]
@@ -49,6 +53,37 @@ pub enum ProgramError {
     PathTooLong,
     #[error("{path}:{line}: {fault}")]
     Loaders { path: PathBuf, line: usize, fault: LoadersFault },
+    #[error("{path} is both a patch and on the path that it patches")]
+    PatchOnPath { path: PathBuf },
+    #[error("{path} is a patch, but there is no app to patch; name the app too")]
+    PatchWithoutApp { path: PathBuf },
+
+    #[error("{dex} is for Android{}", holding("class files", class_files))]
+    DexOnJvm { dex: PathBuf, class_files: Option<PathBuf> },
+    #[error(
+        "{class_files} holds class files{}; Android loads only dex, so convert it with d8",
+        holding("dex", dex)
+    )]
+    ClassFilesOnAndroid { class_files: PathBuf, dex: Option<PathBuf> },
+    #[error("{what} is only for Android{}", holding("class files", class_files))]
+    OnlyForAndroid { what: &'static str, class_files: Option<PathBuf> },
+    #[error("{path}: {}{error}", entry.as_ref().map(|it| format!("{it}: ")).unwrap_or_default())]
+    Dex { path: PathBuf, entry: Option<Name>, error: Box<DexError> },
+    #[error("{path}: the dex files add up to more than the limit of {} MiB", MAX_DEX_BYTES >> 20)]
+    TooMuchDex { path: PathBuf },
+    #[error("{what} needs API {needed}, but the level is {api} ({origin})")]
+    ApiTooOld { what: String, needed: u16, api: u16, origin: ApiOrigin },
+    #[error(
+        "{path}: the platform's classes lack java.lang.Object; name an SDK's android.jar, or all of a device's boot jars"
+    )]
+    IncompleteBoot { path: PathBuf },
+    #[error("\"boot\" is the name of Android's own loader; choose another")]
+    BootNameTaken,
+    /// `column` counts characters from zero.
+    #[error("--context: {fault}\n  {context}\n  {}^", " ".repeat(*column))]
+    Context { context: String, column: usize, fault: ContextFault },
+    #[error("{path}:{line}: {fault}")]
+    Mapping { path: PathBuf, line: usize, fault: MappingFault },
 
     #[error("no JDK found: pass --jdk DIR, set JAVA_HOME, or put java on PATH")]
     NoJdk,
@@ -97,6 +132,11 @@ impl ProgramError {
             _ => Self::Io { path: path.to_owned(), error },
         }
     }
+}
+
+/// Names the input that decided the platform.
+fn holding(code: &str, input: &Option<PathBuf>) -> String {
+    input.as_ref().map(|it| format!(", but {} holds {code}", it.display())).unwrap_or_default()
 }
 
 fn did_you_mean(near: Option<impl std::fmt::Display>) -> String {

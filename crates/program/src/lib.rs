@@ -1,15 +1,22 @@
-//! From what the user typed to opened loaders: `java`'s options, the JDK, class paths and
-//! `loaders.toml`. This crate decides where each loader looks, and loads no class.
+//! From what the user typed to opened loaders: `java`'s options, the JDK or Android's platform,
+//! class paths, `loaders.toml` and ART's context strings. This crate decides where each loader
+//! looks, and loads no class.
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
+mod android;
 mod argfile;
 mod class_path;
+mod content;
+mod declared;
 mod error;
 mod jdk;
+mod jvm;
+mod limits;
 mod links;
 mod loader;
 mod loaders_file;
+mod mapping;
 mod module_loaders;
 mod opener;
 mod options;
@@ -18,9 +25,14 @@ mod program;
 mod text_file;
 mod unsupported;
 
+pub use android::{
+    Android, AndroidEnvironment, AndroidOptions, ApiOrigin, AppManifest, BootClasses, Component,
+    ComponentKind, ContextFault, DexEntry,
+};
 pub use error::{LoadersFault, ProgramError};
 pub use jdk::{Jdk, JdkOrigin};
 pub use loader::{Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, SourceId};
+pub use mapping::{Mapping, MappingFault};
 pub use options::{ALL_UNNAMED, JavaOptions, PackageGrant, ReadGrant};
 pub use platform::Platform;
 pub use program::{Description, Program};

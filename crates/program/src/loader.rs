@@ -15,7 +15,34 @@ pub struct LoaderSpec {
     pub kind: LoaderKind,
     pub parent: Option<LoaderId>,
     pub delegation: Delegation,
+    /// On Android, the simple name of its class: `PathClassLoader`.
+    pub class: Option<&'static str>,
+    /// Android's shared libraries, which are asked just before its own path.
+    pub libraries: Vec<LoaderId>,
+    /// Those that are asked just after it.
+    pub libraries_after: Vec<LoaderId>,
     pub path: Vec<PathEntry>,
+}
+
+impl LoaderSpec {
+    /// A loader that asks its parent first.
+    pub(crate) fn new(
+        name: &str,
+        kind: LoaderKind,
+        parent: Option<LoaderId>,
+        path: Vec<PathEntry>,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            parent,
+            delegation: Delegation::ParentFirst,
+            class: None,
+            libraries: Vec::new(),
+            libraries_after: Vec::new(),
+            path,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +61,8 @@ pub enum Delegation {
     #[default]
     ParentFirst,
     ChildFirst,
+    /// Android's child-first, which still asks the boot loader before all others.
+    DelegateLast,
 }
 
 impl Delegation {
@@ -42,6 +71,7 @@ impl Delegation {
         match self {
             Self::ParentFirst => "parent-first",
             Self::ChildFirst => "child-first",
+            Self::DelegateLast => "delegate-last",
         }
     }
 }
@@ -50,6 +80,8 @@ impl Delegation {
 pub struct PathEntry {
     pub source: SourceId,
     pub origin: EntryOrigin,
+    /// The loader whose own element this is, if `append` or `prepend` copied it from there.
+    pub opened_by: Option<LoaderId>,
 }
 
 /// How a source came to be on a loader's path.
@@ -66,4 +98,8 @@ pub enum EntryOrigin {
     Manifest {
         of: SourceId,
     },
+    /// From `--plugin` or `append`.
+    Plugin,
+    /// From `--patch` or `prepend`.
+    Patch,
 }

@@ -6,27 +6,11 @@ use parentage_base::limits::{MAX_LOADERS, MAX_PATH_ENTRIES};
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::android::BOOT_NAME;
 use crate::class_path::{Expander, Request};
+use crate::declared::{Declared, Parent};
 use crate::error::nearest;
-use crate::{Delegation, LoadersFault, ProgramError, text_file};
-
-/// A loader above the JDK's, before its path is opened.
-pub(crate) struct Declared {
-    pub(crate) name: String,
-    pub(crate) is_application: bool,
-    pub(crate) parent: Parent,
-    pub(crate) delegation: Delegation,
-    pub(crate) path: Vec<Request>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Parent {
-    Bootstrap,
-    /// The extension loader on JDK 8.
-    Platform,
-    /// By its place among the declared loaders.
-    Declared(usize),
-}
+use crate::{Delegation, EntryOrigin, LoadersFault, ProgramError, text_file};
 
 impl Parent {
     fn built_in(name: &str) -> Option<Self> {
@@ -73,7 +57,7 @@ pub(crate) fn read(
     let folder = file.parent().unwrap_or(Path::new(""));
     parse(&text).and_then(|document| document.declare(folder, inputs, expander)).map_err(
         |(offset, fault)| {
-            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            let line = text_file::line_of(&text, offset);
             ProgramError::Loaders { path: file.to_owned(), line, fault }
         },
     )
@@ -102,20 +86,19 @@ impl Document {
             tables.map(|table| table.own_path(folder, expander)).collect::<Result<_, _>>()?;
         own_paths[0].extend(inputs);
 
+        let place_of = |loader| order.iter().take_while(|&&other| other != loader).count();
         let declare = |&loader: &usize| {
             let table = &self.loader[loader];
             let parent = match parents[loader] {
-                Parent::Declared(parent) => {
-                    Parent::Declared(order.iter().take_while(|&&other| other != parent).count())
-                }
+                Parent::Declared(parent) => Parent::Declared(place_of(parent)),
                 built_in => built_in,
             };
+            let path = self.whole_path(table, &own_paths, place_of)?;
             Ok(Declared {
-                name: table.name.get_ref().clone(),
                 is_application: loader == 0,
                 parent,
                 delegation: table.delegation,
-                path: self.whole_path(table, &own_paths)?,
+                ..Declared::new(table.name.get_ref().clone(), path)
             })
         };
         order.iter().map(declare).collect()
@@ -153,7 +136,11 @@ impl Document {
 
     fn parent(&self, table: &Table) -> Result<Parent, Fault> {
         let Some(name) = &table.parent else { return Ok(Parent::Platform) };
-        Parent::built_in(name.get_ref()).map_or_else(|| self.find(name).map(Parent::Declared), Ok)
+        match (Parent::built_in(name.get_ref()), self.find(name)) {
+            (Some(built_in), _) => Ok(built_in),
+            (None, Err(_)) if name.get_ref() == BOOT_NAME => Ok(Parent::Bootstrap),
+            (None, declared) => declared.map(Parent::Declared),
+        }
     }
 
     /// The file's order, except that a parent moves ahead of its first descendant.
@@ -179,10 +166,22 @@ impl Document {
         Ok(order)
     }
 
-    fn whole_path(&self, table: &Table, own_paths: &[Vec<Request>]) -> Result<Vec<Request>, Fault> {
+    fn whole_path(
+        &self,
+        table: &Table,
+        own_paths: &[Vec<Request>],
+        place_of: impl Fn(usize) -> usize,
+    ) -> Result<Vec<Request>, Fault> {
         let mut path = Vec::new();
-        for name in table.prepend.iter().chain([&table.name]).chain(&table.append) {
-            path.extend_from_slice(&own_paths[self.find(name)?]);
+        let patches = table.prepend.iter().map(|name| (name, Some(EntryOrigin::Patch)));
+        let plugins = table.append.iter().map(|name| (name, Some(EntryOrigin::Plugin)));
+        for (name, copied_as) in patches.chain([(&table.name, None)]).chain(plugins) {
+            let owner = self.find(name)?;
+            let opened_by = copied_as.map(|_| place_of(owner));
+            path.extend(own_paths[owner].iter().map(|request| {
+                let origin = copied_as.unwrap_or(request.origin);
+                Request { origin, opened_by, ..request.clone() }
+            }));
             if path.len() > MAX_PATH_ENTRIES {
                 return Err(in_path(name, ProgramError::PathTooLong));
             }

@@ -8,14 +8,17 @@ use parentage_base::limits::MAX_PATH_ENTRIES;
 use parentage_source::{Manifest, Source, SourceKind};
 use rayon::prelude::*;
 
-use crate::class_path::Request;
+use crate::class_path::{Request, canonical};
+use crate::content::Content;
 use crate::links::{self, DeadLink};
-use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
+use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported, jvm};
 
 pub(crate) struct Opener {
     release: JdkRelease,
     pub(crate) sources: Vec<Source>,
     pub(crate) notices: Vec<String>,
+    /// The input that made this a program for a JVM.
+    pub(crate) class_file_input: Option<PathBuf>,
     /// By canonical path.
     numbered: HashMap<PathBuf, SourceId>,
     /// Opened ahead of their turn, by canonical path.
@@ -40,8 +43,8 @@ type Located = (Request, PathBuf);
 
 impl Opener {
     pub(crate) fn new(release: JdkRelease) -> Self {
-        let (numbered, waiting) = Default::default();
-        Self { release, sources: Vec::new(), notices: Vec::new(), numbered, waiting }
+        let (sources, notices, numbered, waiting) = Default::default();
+        Self { release, sources, notices, class_file_input: None, numbered, waiting }
     }
 
     pub(crate) fn add(&mut self, source: Source) -> SourceId {
@@ -107,7 +110,8 @@ impl Opener {
             if !on_path.insert(source) {
                 continue;
             }
-            path.push(PathEntry { source, origin: request.origin });
+            let opened_by = request.opened_by.map(jvm::id_of);
+            path.push(PathEntry { source, origin: request.origin, opened_by });
             if path.len() > MAX_PATH_ENTRIES {
                 return Err(ProgramError::PathTooLong);
             }
@@ -156,8 +160,16 @@ impl Opener {
             return Ok(id);
         }
         let release = self.release_for(searcher);
-        let Opened { source, unsupported } =
-            self.waiting.remove(real).unwrap_or_else(|| open(request, release))?;
+        let opened = self.waiting.remove(real).unwrap_or_else(|| open(request, release));
+        let is_dex = match &opened {
+            Ok(opened) => Content::of(&opened.source) == Content::Dex,
+            Err(_) => Content::of_file(&request.path) == Content::Dex,
+        };
+        if is_dex {
+            let (dex, class_files) = (request.path.clone(), self.class_file_input.clone());
+            return Err(ProgramError::DexOnJvm { dex, class_files });
+        }
+        let Opened { source, unsupported } = opened?;
         if let Some(what) = unsupported {
             return Err(ProgramError::Unsupported { path: request.path.clone(), what });
         }
@@ -245,18 +257,14 @@ fn first_few(names: &[&str]) -> String {
     }
 }
 
-fn canonical(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 fn open(request: &Request, release: JdkRelease) -> Result<Opened, ProgramError> {
     let path = &request.path;
     path.metadata().map_err(|error| ProgramError::io(path, error))?;
-    match (Source::open(path, release), Unsupported::by_name(path)) {
-        (Ok(source), _) => Ok(Opened { unsupported: Unsupported::by_content(&source), source }),
-        (Err(_), Some(what)) => Err(ProgramError::Unsupported { path: path.clone(), what }),
-        (Err(error), None) => Err(error.into()),
-    }
+    let source = Source::open(path, release).map_err(|error| match Unsupported::by_name(path) {
+        Some(what) => ProgramError::Unsupported { path: path.clone(), what },
+        None => error.into(),
+    })?;
+    Ok(Opened { unsupported: Unsupported::on_jvm(&source), source })
 }
 
 /// Code in a source that its user probably expects to be found, and that is not.

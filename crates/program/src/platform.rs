@@ -1,17 +1,26 @@
 use std::fmt;
 
-use crate::Jdk;
+use crate::{Android, Jdk};
 
 /// What a program is to run on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Platform {
     Jdk(Jdk),
+    Android(Android),
 }
 
 impl Platform {
     pub fn jdk(&self) -> Option<&Jdk> {
         match self {
             Self::Jdk(jdk) => Some(jdk),
+            Self::Android(_) => None,
+        }
+    }
+
+    pub fn android(&self) -> Option<&Android> {
+        match self {
+            Self::Jdk(_) => None,
+            Self::Android(android) => Some(android),
         }
     }
 
@@ -19,28 +28,33 @@ impl Platform {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Jdk(_) => "jdk",
+            Self::Android(_) => "android",
         }
     }
 
+    /// The JDK's release, or the API level.
     pub fn version(&self) -> u16 {
         match self {
             Self::Jdk(jdk) => jdk.release.0,
+            Self::Android(android) => android.api,
         }
     }
 
-    /// How it was chosen: `JAVA_HOME`.
+    /// How it was chosen: `JAVA_HOME`, `--api`.
     pub fn origin(&self) -> String {
         match self {
             Self::Jdk(jdk) => jdk.found_by.to_string(),
+            Self::Android(android) => android.api_origin.to_string(),
         }
     }
 }
 
-/// `JDK 17`.
+/// `JDK 17`, `Android API 30`.
 impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Jdk(jdk) => write!(f, "JDK {}", jdk.release),
+            Self::Android(android) => write!(f, "Android API {}", android.api),
         }
     }
 }

@@ -8,13 +8,27 @@ use crate::ProgramError;
 
 /// Reads a file that describes the program. It may be a pipe.
 pub(crate) fn read(path: &Path) -> Result<String, ProgramError> {
-    let mut bytes = Vec::new();
+    read_up_to(path, MAX_DESCRIPTION_BYTES)
+}
+
+pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<String, ProgramError> {
+    let too_large = || ProgramError::TooLarge { path: path.to_owned(), limit };
+    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    if size > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
     File::open(path)
-        .and_then(|file| file.take(MAX_DESCRIPTION_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| ProgramError::io(path, error))?;
-    if bytes.len() as u64 > MAX_DESCRIPTION_BYTES {
-        return Err(ProgramError::TooLarge { path: path.to_owned() });
+    if bytes.len() as u64 > limit {
+        return Err(too_large());
     }
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     text.ok_or_else(|| ProgramError::NotText { path: path.to_owned() })
+}
+
+/// The number of the line that an offset is in.
+pub(crate) fn line_of(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }

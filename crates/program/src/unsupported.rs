@@ -19,8 +19,14 @@ pub enum Unsupported {
         "Spring Boot's nested jars are not supported yet; unpack it, and name BOOT-INF/classes and BOOT-INF/lib/*"
     )]
     SpringBoot,
-    #[error("Android's formats (APK, AAB, AAR, dex) are not supported yet")]
-    Android,
+    #[error(
+        "an AAR is a library to build with; name the app that it is built into, or its classes.jar"
+    )]
+    AndroidLibrary,
+    #[error("this is a set of APKs; unpack it, and name the base APK and then its splits")]
+    ApkSet,
+    #[error("ART reads no code from a folder; name its APKs or dex files themselves")]
+    FolderOfDex,
     #[error("a jmod cannot be on a class path; unpack it with jmod extract, and name its classes")]
     Jmod,
 }
@@ -31,13 +37,12 @@ impl Unsupported {
         match &*extension(path)? {
             "class" => Some(Self::ClassFile),
             "java" | "kt" | "scala" => Some(Self::SourceFile),
-            "dex" => Some(Self::Android),
             _ => None,
         }
     }
 
     /// For a zip. Its name alone never condemns one that holds ordinary classes.
-    pub(crate) fn by_content(source: &Source) -> Option<Self> {
+    pub(crate) fn on_jvm(source: &Source) -> Option<Self> {
         if source.kind() != SourceKind::Jar {
             return None;
         }
@@ -51,14 +56,24 @@ impl Unsupported {
             _ if nests_code("BOOT-INF/") => Some(Self::SpringBoot),
             _ if no_classes && nests_code("WEB-INF/") => Some(Self::WebArchive),
             "war" | "ear" if no_classes || nests_code("WEB-INF/") => Some(Self::WebArchive),
-            "apk" | "aab" | "aar" if no_classes => Some(Self::Android),
+            "aar" if no_classes => Some(Self::AndroidLibrary),
+            "apks" | "apkm" | "xapk" if holds("", ".apk") => Some(Self::ApkSet),
             "jmod" if holds("classes/", ".class") => Some(Self::Jmod),
-            _ if no_classes && holds("classes", ".dex") => Some(Self::Android),
             _ => None,
+        }
+    }
+
+    /// For a source that ART would take for resources alone.
+    pub(crate) fn on_android(source: &Source) -> Option<Self> {
+        let holds = |suffix: &[u8]| source.entries().any(|(_, name)| name.ends_with(suffix));
+        match source.kind() {
+            SourceKind::Folder if holds(b".dex") || holds(b".apk") => Some(Self::FolderOfDex),
+            SourceKind::Jar if holds(b".dex") => None,
+            _ => Self::on_jvm(source),
         }
     }
 }
 
-fn extension(path: &Path) -> Option<String> {
+pub(crate) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_str()?.to_ascii_lowercase())
 }

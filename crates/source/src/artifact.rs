@@ -46,11 +46,12 @@ impl Artifacts {
     pub(crate) fn of(jar: &Source) -> Self {
         let stem = jar.path().file_stem().unwrap_or_default().to_string_lossy();
         let (name, file_version) = split_version(&stem);
-        let poms = Pom::all_in(jar);
+        let mut poms = Pom::all_in(jar);
         let own_pom = poms.iter().position(|pom| pom.artifact == name).or(match &poms[..] {
             [only] if only.could_be_all_of(jar) => Some(0),
             _ => None,
         });
+        poms.extend(Pom::version_files_in(jar));
         let own = own_pom.map(|own| poms[own].to_artifact(false)).unwrap_or_else(|| {
             let declared = ["Implementation-Version", "Bundle-Version", "Specification-Version"]
                 .iter()
@@ -106,6 +107,20 @@ impl Pom {
         poms.collect()
     }
 
+    /// What AndroidX leaves in an app instead: `META-INF/GROUP_ARTIFACT.version`.
+    fn version_files_in(app: &Source) -> impl Iterator<Item = Self> {
+        let mut reader = Reader::default();
+        app.entries().filter_map(move |(entry, name)| {
+            let coordinates = name.strip_prefix(b"META-INF/")?.strip_suffix(b".version")?;
+            let (group, artifact) = str::from_utf8(coordinates).ok()?.split_once('_')?;
+            let text = String::from_utf8(app.read(entry, &mut reader).ok()?).ok()?;
+            // Some releases hold the name of a Gradle task.
+            let is_version = text.starts_with(|c: char| c.is_ascii_digit());
+            let version = is_version.then(|| text.trim().to_owned());
+            Some(Self { group: group.to_owned(), artifact: artifact.replace('_', "-"), version })
+        })
+    }
+
     /// How well the coordinates match an entry's package, if they do. A group alone is not
     /// enough, since `org.apache.commons` has many libraries.
     fn claim(&self, entry: &str) -> Option<usize> {
@@ -123,11 +138,12 @@ impl Pom {
         (named && matched > 0 && grouped).then_some(matched)
     }
 
-    /// False if the pom describes only a minority of the classes.
+    /// False if the pom describes only a minority of the classes, or these are in dex files.
     fn could_be_all_of(&self, jar: &Source) -> bool {
         let claimed = jar.classes().filter(|(_, class)| self.claim(&name::text(class)).is_some());
         let claimed = claimed.count();
-        claimed == 0 || claimed * 2 >= jar.classes().count()
+        let classes = jar.classes().count();
+        classes > 0 && (claimed == 0 || claimed * 2 >= classes)
     }
 
     fn to_artifact(&self, embedded: bool) -> Artifact {

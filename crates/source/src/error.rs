@@ -47,6 +47,10 @@ pub enum Cause {
     Empty,
     #[error("not a jar: it has no zip directory")]
     NotZip,
+    #[error("neither a dex file nor a zip archive")]
+    NeitherDexNorZip,
+    #[error("two entries are named {0}, so Android cannot open the archive")]
+    DuplicateEntry(Name),
     #[error("the file is truncated")]
     Truncated,
     #[error("the zip directory is damaged")]

@@ -47,7 +47,7 @@ pub(crate) fn list(root: &Path) -> Result<Index, SourceError> {
     Ok(index.finish())
 }
 
-pub(crate) fn read(root: &Path, entry: &[u8], size: u64, into: &mut Vec<u8>) -> Result<(), Cause> {
+pub(crate) fn read(file: &Path, size: u64, into: &mut Vec<u8>) -> Result<(), Cause> {
     let into = sized(into, within_limit(size)?);
-    Ok(File::open(root.join(&*name::text(entry)))?.read_exact(into)?)
+    Ok(File::open(file)?.read_exact(into)?)
 }

@@ -1,5 +1,6 @@
 //! The names in a source, and where their bytes are.
 
+use std::collections::HashSet;
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
@@ -56,6 +57,12 @@ impl Index {
     pub(crate) fn hide_prefix(&mut self, id: EntryId, prefix: usize) {
         let entry = &mut self.entries[id.0 as usize];
         entry.visible = entry.start + prefix as u32;
+    }
+
+    /// The first name that an earlier entry has too.
+    pub(crate) fn duplicate(&self) -> Option<&[u8]> {
+        let mut seen = HashSet::with_capacity_and_hasher(self.entries.len(), self.hasher.clone());
+        self.ids().map(|id| self.name(id)).find(|name| !seen.insert(*name))
     }
 
     /// Of the entries that share a name, keeps the last of those that rank highest.

@@ -8,7 +8,8 @@ use crate::file::ArchiveFile;
 use crate::index::Index;
 use crate::manifest::{Manifest, ManifestError};
 use crate::signing::{self, Signing};
-use crate::{Cause, Reader, SourceError, zip};
+use crate::zip::{self, Dialect};
+use crate::{Cause, Reader, SourceError};
 
 pub(crate) const META_INF: &[u8] = b"META-INF/";
 const MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
@@ -27,7 +28,7 @@ pub(crate) fn open(path: &Path, release: JdkRelease) -> Result<(Jar, Index), Sou
     let mut manifests = Vec::new();
     let mut misplaced_classes = Vec::new();
     let mut has_signature_files = false;
-    let file = zip::open(path, release, |name, extent| {
+    let file = zip::open(path, Dialect::Java(release), |name, extent| {
         if !can_be_found(name) {
             misplaced_classes.extend(name.ends_with(b".class").then(|| name.into()));
             return Ok(());

@@ -1,11 +1,12 @@
-//! Sources of bytes: folders, jars and the modules of the JDK's image, seen as a class loader
-//! sees them. This crate knows nothing of what a class file holds.
+//! Sources of bytes: folders, jars, APKs and the modules of the JDK's image, seen as a class
+//! loader sees them. This crate knows nothing of what a class file or a dex file holds.
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
 #[cfg(feature = "fixture")]
 pub mod fixture;
 
+mod apk;
 mod artifact;
 mod error;
 mod file;
@@ -20,6 +21,7 @@ mod signing;
 mod source;
 mod zip;
 
+pub use apk::Split;
 pub use artifact::Artifact;
 pub use error::{Cause, SourceError};
 pub use image::Image;

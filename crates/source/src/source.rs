@@ -6,15 +6,15 @@ use parentage_base::{JdkRelease, Name, name};
 
 use crate::artifact::Artifacts;
 use crate::image::ImageFile;
-use crate::index::Index;
+use crate::index::{Extent, Index};
 use crate::jar::{self, Jar, META_INF};
 use crate::signing::Signing;
 use crate::{
     Artifact, Cause, EntryId, Manifest, ManifestError, Reader, SignatureFault, Signers,
-    SourceError, folder, zip,
+    SourceError, apk, folder, zip,
 };
 
-/// A folder, a jar or a module of the JDK: one place where a class loader looks.
+/// A folder, an archive, a dex file or a module of the JDK: one place where a class loader looks.
 ///
 /// Entry names are modified UTF-8, as in class files.
 pub struct Source {
@@ -27,13 +27,21 @@ pub struct Source {
 enum Storage {
     Folder,
     Jar(Box<Jar>),
-    Module { name: String, image: Arc<ImageFile> },
+    /// One entry, which has the file's name.
+    Dex,
+    Module {
+        name: String,
+        image: Arc<ImageFile>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SourceKind {
     Folder,
+    /// Any zip: an APK and a bundle too.
     Jar,
+    /// A dex file outside any archive.
+    Dex,
     Module,
 }
 
@@ -43,6 +51,7 @@ impl SourceKind {
         match self {
             Self::Folder => "folder",
             Self::Jar => "jar",
+            Self::Dex => "dex",
             Self::Module => "module",
         }
     }
@@ -59,6 +68,26 @@ impl Source {
             Ok(Self::new(path, index, Storage::Jar(Box::new(jar))))
         } else {
             Err(SourceError::new(path, Cause::SpecialFile))
+        }
+    }
+
+    /// Opens a folder, a dex file or an archive as ART would. Its content decides which.
+    pub fn open_for_android(path: &Path) -> Result<Self, SourceError> {
+        let fail = |cause: Cause| SourceError::new(path, cause);
+        let metadata = fs::metadata(path).map_err(|error| fail(error.into()))?;
+        if metadata.is_dir() {
+            Ok(Self::new(path, folder::list(path)?, Storage::Folder))
+        } else if !metadata.is_file() {
+            Err(fail(Cause::SpecialFile))
+        } else if apk::is_bare_dex(path).map_err(fail)? {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let extent = Extent { size: metadata.len(), ..Extent::default() };
+            let mut index = Index::default();
+            index.push(&[&name::encode(&name)], extent).map_err(fail)?;
+            Ok(Self::new(path, index, Storage::Dex))
+        } else {
+            let (archive, index) = apk::open(path)?;
+            Ok(Self::new(path, index, Storage::Jar(Box::new(archive))))
         }
     }
 
@@ -79,6 +108,7 @@ impl Source {
         match self.storage {
             Storage::Folder => SourceKind::Folder,
             Storage::Jar(_) => SourceKind::Jar,
+            Storage::Dex => SourceKind::Dex,
             Storage::Module { .. } => SourceKind::Module,
         }
     }
@@ -140,7 +170,11 @@ impl Source {
         let (name, extent) = (self.stored_name(entry), self.index.extent(entry));
         into.clear();
         match &self.storage {
-            Storage::Folder => folder::read(&self.path, name, extent.size, into),
+            Storage::Folder => folder::read(&self.path.join(&*name::text(name)), extent.size, into),
+            Storage::Dex => {
+                let read = folder::read(&self.path, extent.size, into);
+                return read.map_err(|cause| SourceError::new(&self.path, cause));
+            }
             Storage::Jar(jar) => zip::read(&jar.file, name, extent, reader, into),
             Storage::Module { image, .. } => image.read(extent, reader, into),
         }

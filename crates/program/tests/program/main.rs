@@ -43,7 +43,13 @@ impl Workspace {
         let args = args.iter().map(|arg| self.expand(arg).into()).collect();
         let (java, inputs) = JavaOptions::extract(args)?;
         let existing = |name| Some(self.root.join(name)).filter(|path| path.exists());
-        Ok(Description { java, inputs, jdk: existing("jdk"), loaders: existing("loaders.toml") })
+        Ok(Description {
+            java,
+            inputs,
+            jdk: existing("jdk"),
+            loaders: existing("loaders.toml"),
+            ..Description::default()
+        })
     }
 
     #[track_caller]

@@ -3,10 +3,10 @@
 //! Zip readers differ on archives with a prefix, trailing bytes or damage, and the verdict here
 //! must be the JDK's: it trusts the directory's size, and takes its offset to be relative.
 
-use parentage_base::{JdkRelease, name};
+use parentage_base::name;
 use rawzip::{CompressionMethod, FileReader, ReaderAt};
 
-use super::{LOCAL_SIGNATURE, number};
+use super::{Dialect, LOCAL_SIGNATURE, number};
 use crate::Cause;
 use crate::index::Extent;
 
@@ -48,15 +48,15 @@ impl Directory {
     /// Visits the files, by name in modified UTF-8. One bad record condemns the whole archive.
     pub(super) fn for_each_file(
         &self,
-        release: JdkRelease,
+        dialect: Dialect,
         mut visit: impl FnMut(&[u8], Extent) -> Result<(), Cause>,
     ) -> Result<(), Cause> {
         // JDK 8 and the VM's own reader look at neither encodings nor unused extra fields.
-        let strict = release.at_least(9);
+        let strict = matches!(dialect, Dialect::Java(release) if release.at_least(9));
         let mut rest = &self.records[..];
         while !rest.is_empty() {
             let record = Record::take(&mut rest).ok_or(Cause::DamagedDirectory)?;
-            let extent = record.extent(self.prefix, strict)?;
+            let extent = record.extent(self.prefix, dialect, strict)?;
             match str::from_utf8(record.name) {
                 Err(_) if strict => return Err(Cause::NameNotUtf8(record.name.into())),
                 Ok(name) if !name.ends_with('/') => visit(&name::encode(name), extent)?,
@@ -142,8 +142,8 @@ impl<'a> Record<'a> {
         fixed.starts_with(RECORD_SIGNATURE).then_some(Self { fixed, name, extra })
     }
 
-    fn extent(&self, prefix: u64, strict: bool) -> Result<Extent, Cause> {
-        if number(&self.fixed[8..10]) & ENCRYPTED != 0 {
+    fn extent(&self, prefix: u64, dialect: Dialect, strict: bool) -> Result<Extent, Cause> {
+        if number(&self.fixed[8..10]) & ENCRYPTED != 0 && dialect != Dialect::Android {
             return Err(Cause::Encrypted(self.name.into()));
         }
         let mut zip64 = match self.zip64_field() {
@@ -158,6 +158,7 @@ impl<'a> Record<'a> {
         let compressed_size = match CompressionMethod::new(number(&self.fixed[10..12]) as u16) {
             CompressionMethod::STORE => None,
             CompressionMethod::DEFLATE => Some(compressed_size),
+            _ if dialect == Dialect::Android => Some(compressed_size),
             method => {
                 return Err(Cause::UnsupportedCompression { entry: self.name.into(), method });
             }

@@ -1,4 +1,4 @@
-//! The zip format, as far as `java.util.zip` accepts it.
+//! The zip format, as far as `java.util.zip` or Android accepts it.
 
 mod directory;
 
@@ -21,16 +21,24 @@ const MAX_RATIO: usize = 1032;
 /// Room for a local header's extra field, whose length the directory does not give.
 const USUAL_EXTRA_BYTES: usize = 64;
 
+/// Whose reader decides which records condemn an archive.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    Java(JdkRelease),
+    /// It ignores the flag for encryption, and takes whatever is not stored to be deflated.
+    Android,
+}
+
 /// Opens an archive and visits its files in directory order, by name in modified UTF-8.
 pub(crate) fn open(
     path: &Path,
-    release: JdkRelease,
+    dialect: Dialect,
     visit: impl FnMut(&[u8], Extent) -> Result<(), Cause>,
 ) -> Result<ArchiveFile, Cause> {
     let file = File::open(path)?;
     let len = file.metadata()?.len();
     let file = FileReader::from(file);
-    Directory::read(&file, len)?.for_each_file(release, visit)?;
+    Directory::read(&file, len)?.for_each_file(dialect, visit)?;
     Ok(ArchiveFile::new(path, file, len))
 }
 

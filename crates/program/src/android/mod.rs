@@ -1,0 +1,203 @@
+//! Programs for Android: ART's loaders, the platform's classes and the app's manifest.
+
+mod boot;
+pub(crate) mod context;
+mod files;
+mod level;
+mod manifest;
+mod version_codes;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use self::files::Files;
+use self::level::Needs;
+use crate::content::Choice;
+use crate::declared::{Declared, Parent};
+use crate::{
+    Delegation, Description, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Mapping, PathEntry,
+    Platform, Program, ProgramError,
+};
+
+pub use self::boot::BootClasses;
+pub use self::context::ContextFault;
+pub(crate) use self::files::Code;
+pub use self::files::DexEntry;
+pub use self::level::ApiOrigin;
+pub use self::manifest::{AppManifest, Component, ComponentKind};
+
+pub(crate) const BOOT_NAME: &str = "boot";
+const BOOT: LoaderId = LoaderId(0);
+
+const BOOT_LOADER: &str = "BootClassLoader";
+const PATH_LOADER: &str = "PathClassLoader";
+const DEX_LOADER: &str = "DexClassLoader";
+const IN_MEMORY_LOADER: &str = "InMemoryDexClassLoader";
+const DELEGATE_LAST_LOADER: &str = "DelegateLastClassLoader";
+
+/// The options for Android. Plug-ins and patches work on a JVM too.
+#[derive(Clone, Debug, Default)]
+pub struct AndroidOptions {
+    pub android_jar: Option<PathBuf>,
+    pub api: Option<u16>,
+    /// Loaders in ART's notation.
+    pub context: Option<String>,
+    /// Appended to the application's path.
+    pub plugins: Vec<PathBuf>,
+    /// Prepended to the application's path. The first wins.
+    pub patches: Vec<PathBuf>,
+    pub mapping: Option<PathBuf>,
+}
+
+impl AndroidOptions {
+    /// The first option given that means nothing to a JVM.
+    pub(crate) fn first_for_android_only(&self) -> Option<&'static str> {
+        let options = [
+            ("--android-jar", self.android_jar.is_some()),
+            ("--api", self.api.is_some()),
+            ("--context", self.context.is_some()),
+            ("--mapping", self.mapping.is_some()),
+        ];
+        options.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
+    }
+}
+
+/// The variables that say where Android's platform is.
+#[derive(Clone, Debug, Default)]
+pub struct AndroidEnvironment {
+    pub android_home: Option<PathBuf>,
+    pub boot_class_path: Option<OsString>,
+}
+
+impl AndroidEnvironment {
+    pub fn of_process() -> Self {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        Self {
+            android_home: variable("ANDROID_HOME").map(PathBuf::from),
+            boot_class_path: variable("BOOTCLASSPATH"),
+        }
+    }
+}
+
+/// The Android that the program is to run on.
+#[derive(Clone, Debug)]
+pub struct Android {
+    pub api: u16,
+    pub api_is_given: bool,
+    pub api_origin: ApiOrigin,
+    pub boot: BootClasses,
+    /// The level that the boot classes are of, if it can be told. `--api` may differ.
+    pub boot_api: Option<u16>,
+    /// The application's, with the components of its splits.
+    pub manifest: Option<AppManifest>,
+}
+
+pub(crate) fn open(
+    description: &Description,
+    environment: &AndroidEnvironment,
+    declared: &[Declared],
+    choice: &Choice,
+    mut notices: Vec<String>,
+) -> Result<Program, ProgramError> {
+    if declared.iter().any(|loader| loader.name == BOOT_NAME) {
+        return Err(ProgramError::BootNameTaken);
+    }
+    level::ensure_plausible(description.android.api)?;
+    let boot_path = boot::path(description, environment, &mut notices)?;
+    let requests = [&boot_path].into_iter().chain(declared.iter().map(|loader| &loader.path));
+    let (opened, mapping) = rayon::join(
+        || Files::open(requests.map(Vec::as_slice).collect(), choice.decided_by.as_deref()),
+        || description.android.mapping.as_deref().map(Mapping::read).transpose(),
+    );
+    let (mut files, mut paths) = opened?;
+    notices.append(&mut files.notices);
+
+    let boot_path = paths.remove(0);
+    let (boot, boot_api) = boot::identify(&files, &boot_path)?;
+    let application = declared.iter().position(|loader| loader.is_application).unwrap_or(0);
+    let manifest = manifest_of(&files, &paths[application]);
+    let needs = Needs::of(declared, &files);
+    let given = description.android.api;
+    let (api, api_origin) = level::choose(given, boot, boot_api, manifest.as_ref(), &needs);
+    needs.ensure_met(api, api_origin)?;
+    let api_is_given = given.is_some();
+    let android = Android { api, api_is_given, api_origin, boot, boot_api, manifest };
+    notices.extend(level::doubts(&android));
+    notices.extend(ignored_options(description));
+
+    let mut loaders = vec![LoaderSpec {
+        class: Some(BOOT_LOADER),
+        ..LoaderSpec::new(BOOT_NAME, LoaderKind::Bootstrap, None, boot_path)
+    }];
+    loaders.extend(declared.iter().zip(paths).map(|(loader, path)| spec(loader, path, api)));
+    Ok(Program {
+        platform: Platform::Android(android),
+        sources: files.sources.into(),
+        code: files.code.into(),
+        loaders,
+        application: id_of(application),
+        main_class: description.java.main_class.clone(),
+        java: description.java.clone(),
+        mapping: mapping?,
+        notices,
+    })
+}
+
+/// The loader at a place among the declared.
+fn id_of(place: usize) -> LoaderId {
+    LoaderId(BOOT.0 + 1 + place as u32)
+}
+
+fn spec(loader: &Declared, path: Vec<PathEntry>, api: u16) -> LoaderSpec {
+    let parent = match loader.parent {
+        Parent::Bootstrap | Parent::Platform => BOOT,
+        Parent::Declared(place) => id_of(place),
+    };
+    let delegation = match loader.delegation {
+        Delegation::ParentFirst => Delegation::ParentFirst,
+        Delegation::ChildFirst | Delegation::DelegateLast => Delegation::DelegateLast,
+    };
+    let class = loader.class.unwrap_or(match delegation {
+        // Before the platform had a class for it, apps did the same in a subclass of their own.
+        Delegation::DelegateLast if api >= level::DELEGATE_LAST_API => DELEGATE_LAST_LOADER,
+        _ if loader.is_application => PATH_LOADER,
+        _ => DEX_LOADER,
+    });
+    LoaderSpec {
+        delegation,
+        class: Some(class),
+        libraries: loader.libraries.iter().copied().map(id_of).collect(),
+        libraries_after: loader.libraries_after.iter().copied().map(id_of).collect(),
+        ..LoaderSpec::new(&loader.name, loader.kind(), Some(parent), path)
+    }
+}
+
+/// The manifest of the first installed APK that is no split, with the components of its splits.
+fn manifest_of(files: &Files, path: &[PathEntry]) -> Option<AppManifest> {
+    let installed = (path.iter())
+        .filter(|entry| !matches!(entry.origin, EntryOrigin::Patch | EntryOrigin::Plugin))
+        .filter_map(|entry| files.code(entry.source).manifest.as_ref());
+    let base = installed.clone().min_by_key(|manifest| manifest.split.is_some())?;
+    let mut manifest = base.clone();
+    installed
+        .filter(|it| it.source != base.source && it.split.is_some() && it.package == base.package)
+        .for_each(|split| manifest.add_split(split));
+    Some(manifest)
+}
+
+fn ignored_options(description: &Description) -> impl Iterator<Item = String> {
+    let java = &description.java;
+    let options = [
+        ("--jdk", description.jdk.is_some()),
+        ("-Djava.ext.dirs", java.ext_dirs.is_some()),
+        ("-Djava.endorsed.dirs", java.endorsed_dirs.is_some()),
+        ("--add-exports", !java.add_exports.is_empty()),
+        ("--add-opens", !java.add_opens.is_empty()),
+        ("--add-reads", !java.add_reads.is_empty()),
+        ("--add-modules", !java.add_modules.is_empty()),
+        ("--enable-preview", java.enable_preview),
+    ];
+    let given = options.into_iter().filter(|(_, is_given)| *is_given);
+    given.map(|(option, _)| format!("{option} has no effect on Android"))
+}

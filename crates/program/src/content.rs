@@ -1,0 +1,82 @@
+//! Whether a program is for a JVM or for Android, which its inputs decide.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use parentage_source::{Source, SourceKind};
+
+use crate::Description;
+use crate::declared::Declared;
+use crate::unsupported::extension;
+
+/// The kind of code in a source.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Content {
+    ClassFiles,
+    /// Also an APK with only resources, and a folder of APKs.
+    Dex,
+    /// No code, or code in both forms.
+    Either,
+}
+
+impl Content {
+    pub(crate) fn of(source: &Source) -> Self {
+        if source.kind() == SourceKind::Dex {
+            return Self::Dex;
+        }
+        let holds = |name: &[u8]| source.entries().any(|(_, entry)| entry == name);
+        if source.classes().next().is_none() {
+            let is_for_android = |(_, name): (_, &[u8])| {
+                name == b"resources.arsc"
+                    || name.ends_with(b".dex")
+                    || source.kind() == SourceKind::Folder && name.ends_with(b".apk")
+            };
+            let is_top = |(_, name): &(_, &[u8])| !name.contains(&b'/');
+            let is_dex = source.entries().filter(is_top).any(is_for_android) || source.is_bundle();
+            if is_dex { Self::Dex } else { Self::Either }
+        } else if !holds(b"classes.dex") {
+            Self::ClassFiles
+        } else if holds(b"AndroidManifest.xml") {
+            // The class files are resources that some library brought along.
+            Self::Dex
+        } else {
+            Self::Either
+        }
+    }
+
+    /// A file that does not open goes by its name, so that the right reader says what is wrong.
+    pub(crate) fn of_file(path: &Path) -> Self {
+        match (Source::open_for_android(path), extension(path).as_deref()) {
+            (Ok(source), _) => Self::of(&source),
+            (Err(_), Some("apk" | "aab" | "dex")) => Self::Dex,
+            (Err(_), _) => Self::Either,
+        }
+    }
+}
+
+/// What a program runs on, and the first input that says so, if one does.
+pub(crate) struct Choice {
+    pub(crate) is_android: bool,
+    pub(crate) decided_by: Option<PathBuf>,
+}
+
+impl Choice {
+    /// Opens inputs only until one decides. A later one that disagrees is refused in its turn.
+    pub(crate) fn of(description: &Description, loaders: &[Declared]) -> Self {
+        let (application, others) = loaders.iter().partition::<Vec<_>, _>(|it| it.is_application);
+        let requests = application.into_iter().chain(others).flat_map(|loader| &loader.path);
+        let boot = description.java.boot_class_path.iter().flat_map(env::split_paths);
+        let decided = (requests.map(|request| request.path.clone()).chain(boot))
+            .map(|path| (Content::of_file(&path), path))
+            .find(|(content, _)| *content != Content::Either);
+        match decided {
+            Some((content, path)) => {
+                Self { is_android: content == Content::Dex, decided_by: Some(path) }
+            }
+            None => Self {
+                is_android: description.android.first_for_android_only().is_some(),
+                decided_by: None,
+            },
+        }
+    }
+}

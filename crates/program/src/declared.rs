@@ -1,0 +1,138 @@
+//! The loaders above the platform's, as the user declares them: nothing is opened yet.
+
+use std::collections::HashSet;
+use std::env;
+use std::path::PathBuf;
+
+use crate::android::context;
+use crate::class_path::{Expander, Request, canonical};
+use crate::{Delegation, Description, EntryOrigin, LoaderKind, ProgramError, loaders_file};
+
+/// One loader. It names others by their place among the declared, and they come before it.
+pub(crate) struct Declared {
+    pub(crate) name: String,
+    pub(crate) is_application: bool,
+    pub(crate) parent: Parent,
+    pub(crate) delegation: Delegation,
+    /// Its class on Android, if the declaration says.
+    pub(crate) class: Option<&'static str>,
+    pub(crate) libraries: Vec<usize>,
+    pub(crate) libraries_after: Vec<usize>,
+    pub(crate) path: Vec<Request>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Parent {
+    Bootstrap,
+    /// The extension loader on JDK 8, and the boot loader on Android.
+    Platform,
+    Declared(usize),
+}
+
+impl Declared {
+    /// A loader that asks the platform's first.
+    pub(crate) fn new(name: String, path: Vec<Request>) -> Self {
+        Self {
+            name,
+            is_application: false,
+            parent: Parent::Platform,
+            delegation: Delegation::ParentFirst,
+            class: None,
+            libraries: Vec::new(),
+            libraries_after: Vec::new(),
+            path,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> LoaderKind {
+        if self.is_application { LoaderKind::Application } else { LoaderKind::Custom }
+    }
+
+    fn inject(
+        &mut self,
+        description: &Description,
+        expander: &mut Expander,
+    ) -> Result<(), ProgramError> {
+        let mut expand = |files: &[PathBuf], origin| -> Result<Vec<_>, ProgramError> {
+            let mut requests = Vec::new();
+            for file in files {
+                requests.extend(expander.class_path(file.as_os_str())?);
+            }
+            Ok(requests.into_iter().map(|request| Request { origin, ..request }).collect())
+        };
+        let patches = expand(&description.android.patches, EntryOrigin::Patch)?;
+        let plugins = expand(&description.android.plugins, EntryOrigin::Plugin)?;
+        if let ([patch, ..], []) = (&patches[..], &self.path[..]) {
+            return Err(ProgramError::PatchWithoutApp { path: patch.path.clone() });
+        }
+        self.path.splice(..0, patches);
+        self.path.extend(plugins);
+        Ok(())
+    }
+
+    fn ensure_patches_are_apart(&self) -> Result<(), ProgramError> {
+        let is_patch = |request: &&Request| request.origin == EntryOrigin::Patch;
+        let patches: HashSet<_> =
+            self.path.iter().filter(is_patch).map(|patch| canonical(&patch.path)).collect();
+        let mut others = self.path.iter().filter(|it| !patches.is_empty() && !is_patch(it));
+        match others.find(|other| patches.contains(&canonical(&other.path))) {
+            Some(both) => Err(ProgramError::PatchOnPath { path: both.path.clone() }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The loaders of a description. Exactly one is the application's.
+pub(crate) fn loaders(
+    description: &Description,
+    expander: &mut Expander,
+) -> Result<Vec<Declared>, ProgramError> {
+    let inputs = class_path(description, expander)?;
+    let mut loaders = match (&description.loaders, &description.android.context) {
+        (Some(_), Some(_)) => return Err(ProgramError::Conflict("--loaders", "--context")),
+        (Some(file), None) => loaders_file::read(file, inputs, expander)?,
+        (None, Some(context)) => context::read(context, inputs)?,
+        (None, None) => {
+            vec![Declared { is_application: true, ..Declared::new("app".to_owned(), inputs) }]
+        }
+    };
+    for loader in &mut loaders {
+        if loader.is_application {
+            loader.inject(description, expander)?;
+        }
+        loader.ensure_patches_are_apart()?;
+    }
+    Ok(loaders)
+}
+
+/// What the command line and the environment put on the application's path.
+fn class_path(
+    description: &Description,
+    expander: &mut Expander,
+) -> Result<Vec<Request>, ProgramError> {
+    let Description { java, inputs, loaders, android, .. } = description;
+    let mut requests = Vec::new();
+    if let Some(jar) = &java.jar {
+        if jar.is_dir() {
+            return Err(ProgramError::FolderAsJar { path: jar.clone() });
+        }
+        if java.class_path.is_some() {
+            expander.notices.push("with -jar, java ignores -cp".to_owned());
+        }
+        requests.push(Request::named(jar.clone()));
+    } else if let Some(class_path) = &java.class_path {
+        requests = expander.class_path(class_path)?;
+    } else if inputs.is_empty() && loaders.is_none() && android.first_for_android_only().is_none() {
+        if let Some(class_path) = env::var_os("CLASSPATH").filter(|it| !it.is_empty()) {
+            expander.notices.push("the class path comes from CLASSPATH".to_owned());
+            requests = expander.class_path(&class_path)?;
+        } else if java.launcher.is_some() {
+            requests.push(Request::named(".".into()));
+        }
+    }
+    for input in inputs {
+        requests.extend(expander.class_path(input)?);
+    }
+    requests.extend(java.agents.iter().cloned().map(Request::named));
+    Ok(requests)
+}
