@@ -143,9 +143,7 @@ impl Builder<'_> {
             name.is_some_and(|name| loader_of(name, self.jdk.release) == kind)
         };
         let modules = self.jdk.modules.iter().filter(is_ours);
-        modules
-            .map(|&source| PathEntry { source, origin: EntryOrigin::Platform, opened_by: None })
-            .collect()
+        modules.map(|&source| PathEntry { source, origin: EntryOrigin::Platform }).collect()
     }
 
     /// The VM expands no wildcards on the boot path.

@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use serde::Deserialize;
 
 /// An index into `Program::sources`.
@@ -22,6 +24,9 @@ pub struct LoaderSpec {
     /// Those that are asked just after it.
     pub libraries_after: Vec<LoaderId>,
     pub path: Vec<PathEntry>,
+    /// For each source that `append` or `prepend` copied onto its path, whose element it is.
+    /// It moves to `PathEntry` once no crate matches that struct without `..`.
+    pub opened_by: HashMap<SourceId, LoaderId>,
 }
 
 impl LoaderSpec {
@@ -41,6 +46,7 @@ impl LoaderSpec {
             libraries: Vec::new(),
             libraries_after: Vec::new(),
             path,
+            opened_by: HashMap::new(),
         }
     }
 }
@@ -80,8 +86,6 @@ impl Delegation {
 pub struct PathEntry {
     pub source: SourceId,
     pub origin: EntryOrigin,
-    /// The loader whose own element this is, if `append` or `prepend` copied it from there.
-    pub opened_by: Option<LoaderId>,
 }
 
 /// How a source came to be on a loader's path.

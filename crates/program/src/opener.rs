@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::class_path::{Request, canonical};
 use crate::content::Content;
 use crate::links::{self, DeadLink};
-use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported, jvm};
+use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
 
 pub(crate) struct Opener {
     release: JdkRelease,
@@ -110,8 +110,7 @@ impl Opener {
             if !on_path.insert(source) {
                 continue;
             }
-            let opened_by = request.opened_by.map(jvm::id_of);
-            path.push(PathEntry { source, origin: request.origin, opened_by });
+            path.push(PathEntry { source, origin: request.origin });
             if path.len() > MAX_PATH_ENTRIES {
                 return Err(ProgramError::PathTooLong);
             }

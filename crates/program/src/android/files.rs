@@ -10,7 +10,7 @@ use parentage_dex::{Checks, ClassDef, DexFile};
 use parentage_source::{EntryId, Reader, Source, SourceKind, Split};
 use rayon::prelude::*;
 
-use super::{AppManifest, id_of};
+use super::AppManifest;
 use crate::class_path::{Request, canonical};
 use crate::content::Content;
 use crate::limits::MAX_DEX_BYTES;
@@ -104,8 +104,7 @@ fn number(paths: Vec<&[Request]>) -> Result<(Vec<&Request>, Vec<Vec<PathEntry>>)
                 SourceId(distinct.len() as u32 - 1)
             });
             if on_path.insert(source) {
-                let opened_by = request.opened_by.map(id_of);
-                path.push(PathEntry { source, origin: request.origin, opened_by });
+                path.push(PathEntry { source, origin: request.origin });
             }
         }
         numbered.push(path);
