@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use crate::reader::{Reader, u32_in};
 use crate::{ClassDef, DexFile, TypeIndex};
 
-const VISIBLE_AT_RUN_TIME: u8 = 1;
+pub(crate) const VISIBLE_AT_RUN_TIME: u8 = 1;
 
 /// Each row is a member's index and the offset of its annotations.
 #[derive(Clone, Copy, Default)]

@@ -8,6 +8,13 @@ use crate::reader::{Reader, u16_in, u32_in};
 /// The first version in which several dex files may share one container.
 pub(crate) const CONTAINER_VERSION: u16 = 41;
 
+pub(crate) const LITTLE_ENDIAN: u32 = 0x1234_5678;
+
+/// Covers all of the file but the magic number and the checksum itself.
+pub(crate) fn checksum_of(file: &[u8]) -> u32 {
+    libdeflater::adler32(file.get(12..).unwrap_or_default())
+}
+
 /// Whether the bytes start as a dex file of any version does, or a compact one.
 pub fn is_dex(bytes: &[u8]) -> bool {
     bytes.starts_with(b"dex\n") || bytes.starts_with(b"cdex")
@@ -130,6 +137,16 @@ macro_rules! sections {
             }
         }
     };
+}
+
+impl Section {
+    pub(crate) fn alignment(self) -> u32 {
+        use Section::*;
+        match self {
+            ClassData | StringData | DebugInfo | Annotation | EncodedArray => 1,
+            _ => 4,
+        }
+    }
 }
 
 sections! {

@@ -8,6 +8,8 @@
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
+#[cfg(feature = "assembler")]
+pub mod assembler;
 pub mod limits;
 
 mod annotation;
