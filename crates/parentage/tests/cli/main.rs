@@ -1,0 +1,85 @@
+//! The commands as users run them, on class files that the tests assemble.
+
+mod bad_input;
+mod check;
+mod linking;
+#[path = "../support/mod.rs"]
+mod support;
+mod tree;
+mod which;
+
+use parentage_base::AccessFlags;
+use parentage_classfile::Opcode;
+use parentage_classfile::assembler::{Body, ClassWriter};
+use parentage_source::fixture::{JarBuilder, write_file};
+use tempfile::TempDir;
+
+use support::{JDK, Output, parentage};
+
+const PUBLIC_STATIC: AccessFlags = AccessFlags::PUBLIC.union(AccessFlags::STATIC);
+
+/// A folder to put inputs in and to run commands from.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn jar<'a>(&self, name: &str, classes: impl IntoIterator<Item = (&'a str, &'a ClassWriter)>) {
+        let add = |jar: JarBuilder, (name, class): (&str, &ClassWriter)| jar.file(format!("{name}.class"), class.finish());
+        self.write(name, classes.into_iter().fold(JarBuilder::new(), add).to_bytes());
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        write_file(self.0.path().join(name), bytes);
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        parentage(arguments, self.0.path(), &JDK)
+    }
+}
+
+/// A class with static methods that take and return nothing.
+fn library(name: &str, methods: &[&str]) -> ClassWriter {
+    let mut class = ClassWriter::new(name);
+    for method in methods {
+        class.method(PUBLIC_STATIC, method, "()V").code(Body::new(0, 0).op(Opcode::Return));
+    }
+    class
+}
+
+/// A class whose `main` runs the code that `body` writes.
+fn main_class(name: &str, body: impl FnOnce(&ClassWriter, Body) -> Body) -> ClassWriter {
+    let mut class = ClassWriter::new(name);
+    let code = body(&class, Body::new(4, 1)).op(Opcode::Return);
+    class.method(PUBLIC_STATIC, "main", "([Ljava/lang/String;)V").code(code);
+    class
+}
+
+fn caller(name: &str, class: &str, methods: &[&str]) -> ClassWriter {
+    main_class(name, |pool, body| {
+        methods.iter().fold(body, |body, it| body.op_u16(Opcode::Invokestatic, pool.method_ref(class, it, "()V")))
+    })
+}
+
+/// `app.jar` calls three methods of `lib.Api`, and `old-1.0.jar` has only the first.
+fn hidden_library() -> Folder {
+    let folder = Folder::new();
+    folder.jar("app.jar", [("Main", &caller("Main", "lib/Api", &["a", "b", "c"]))]);
+    folder.jar("old-1.0.jar", [("lib/Api", &library("lib/Api", &["a"]))]);
+    folder.jar("new-2.0.jar", [("lib/Api", &library("lib/Api", &["a", "b", "c"]))]);
+    folder
+}
+
+const PLUGIN_LOADERS: &str = r#"
+[[loader]]
+name = "host"
+path = ["app.jar", "old-1.0.jar"]
+
+[[loader]]
+name = "plugin"
+parent = "host"
+delegation = "child-first"
+path = ["new-2.0.jar"]
+"#;
