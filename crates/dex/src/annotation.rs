@@ -3,17 +3,18 @@
 use hashbrown::HashSet;
 
 use crate::reader::{Reader, u32_in};
-use crate::{ClassDef, DexFile, TypeIndex};
+use crate::{ClassDef, DexFile, Section, TypeIndex};
 
 pub(crate) const VISIBLE_AT_RUN_TIME: u8 = 1;
+pub(crate) const VISIBLE_TO_SYSTEM: u8 = 2;
 
 /// Each row is a member's index and the offset of its annotations.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Directory<'a> {
     pub(crate) class_set: u32,
-    pub(crate) fields: &'a [[u8; 8]],
-    pub(crate) methods: &'a [[u8; 8]],
-    pub(crate) parameters: &'a [[u8; 8]],
+    fields: &'a [[u8; 8]],
+    methods: &'a [[u8; 8]],
+    parameters: &'a [[u8; 8]],
 }
 
 impl<'a> Directory<'a> {
@@ -26,18 +27,25 @@ impl<'a> Directory<'a> {
             parameters: reader.rows(u32_in(row, 12))?,
         })
     }
+
+    /// Each list, between the table that its indices are into and the section that its offsets are.
+    pub(crate) fn lists(self) -> [(Section, &'a [[u8; 8]], Section); 3] {
+        [
+            (Section::FieldId, self.fields, Section::AnnotationSet),
+            (Section::MethodId, self.methods, Section::AnnotationSet),
+            (Section::MethodId, self.parameters, Section::AnnotationSetRefList),
+        ]
+    }
 }
 
 impl DexFile {
     /// The offsets in an `annotation_set_item` or an `annotation_set_ref_list`.
     pub(crate) fn offset_list(&self, offset: u32) -> impl Iterator<Item = u32> {
-        let mut list = self.item(offset);
-        let rows = list.u32().and_then(|count| list.rows(count)).unwrap_or_default();
-        rows.iter().copied().map(u32::from_le_bytes)
+        self.item(offset).list().unwrap_or_default().iter().copied().map(u32::from_le_bytes)
     }
 
     /// The visibility and type of an `annotation_item`.
-    pub(crate) fn annotation(&self, offset: u32) -> Option<(u8, TypeIndex)> {
+    fn annotation(&self, offset: u32) -> Option<(u8, TypeIndex)> {
         let mut item = self.item(offset);
         Some((item.u8()?, TypeIndex(item.unsigned()?)))
     }

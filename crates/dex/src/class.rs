@@ -34,7 +34,7 @@ pub struct EncodedMethod<'a> {
     pub index: MethodIndex,
     pub flags: AccessFlags,
     pub is_direct: bool,
-    /// Has the constructor flag, which ART also grants to an `<init>` or `<clinit>` without it.
+    /// An `<init>` or `<clinit>`, even if it lacks the constructor flag: ART makes up for that.
     pub is_constructor: bool,
     pub is_declared_synchronized: bool,
     pub code: Option<CodeItem<'a>>,
@@ -104,11 +104,15 @@ impl<'a> ClassDef<'a> {
     /// The direct methods, then the virtual methods.
     #[inline]
     pub fn methods(self) -> impl Iterator<Item = EncodedMethod<'a>> + Clone {
-        self.data().methods().map(|method| EncodedMethod {
+        let has_constructor_name = move |index| {
+            self.dex.method(MethodIndex(index)).is_some_and(|id| id.name.starts_with(b"<"))
+        };
+        self.data().methods().map(move |method| EncodedMethod {
             index: MethodIndex(method.index),
             flags: AccessFlags::from_bits_retain(method.flags as u16),
             is_direct: method.is_in_first_list,
-            is_constructor: method.flags & CONSTRUCTOR != 0,
+            is_constructor: method.flags & CONSTRUCTOR != 0
+                || (method.is_in_first_list && has_constructor_name(method.index)),
             is_declared_synchronized: method.flags & DECLARED_SYNCHRONIZED != 0,
             code: CodeItem::read(self.dex, self.dex.item(method.code_offset)),
         })
@@ -164,7 +168,7 @@ impl<'a> ClassDef<'a> {
         u32_in(self.row, 12)
     }
 
-    pub(crate) fn source_file_index(self) -> Option<StringIndex> {
+    fn source_file_index(self) -> Option<StringIndex> {
         Some(u32_in(self.row, 16)).filter(|&it| it != crate::index::NO_INDEX).map(StringIndex)
     }
 
@@ -196,10 +200,10 @@ impl fmt::Debug for ClassDef<'_> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ClassData<'a> {
     /// Static, then instance.
-    pub(crate) field_counts: [u32; 2],
+    field_counts: [u32; 2],
     /// Direct, then virtual.
-    pub(crate) method_counts: [u32; 2],
-    pub(crate) members: Reader<'a>,
+    method_counts: [u32; 2],
+    members: Reader<'a>,
 }
 
 impl<'a> ClassData<'a> {
@@ -221,7 +225,7 @@ impl<'a> ClassData<'a> {
     }
 
     #[inline]
-    fn methods_after(self, mut fields: Members<'a, false>) -> Members<'a, true> {
+    pub(crate) fn methods_after(self, mut fields: Members<'a, false>) -> Members<'a, true> {
         fields.by_ref().for_each(drop);
         Members { reader: fields.reader, counts: self.method_counts, read: 0, index: 0 }
     }
@@ -240,10 +244,18 @@ pub(crate) struct RawMember {
 /// Two lists of members, in each of which an index is relative to the one before.
 #[derive(Clone)]
 pub(crate) struct Members<'a, const HAS_CODE: bool> {
-    reader: Reader<'a>,
+    pub(crate) reader: Reader<'a>,
     counts: [u32; 2],
     read: u64,
     index: u32,
+}
+
+impl<const HAS_CODE: bool> Members<'_, HAS_CODE> {
+    /// Whether all have been read, which they cannot be if the file ends first.
+    #[inline]
+    pub(crate) fn is_finished(&self) -> bool {
+        self.read == u64::from(self.counts[0]) + u64::from(self.counts[1])
+    }
 }
 
 impl<const HAS_CODE: bool> Iterator for Members<'_, HAS_CODE> {
@@ -251,10 +263,10 @@ impl<const HAS_CODE: bool> Iterator for Members<'_, HAS_CODE> {
 
     #[inline]
     fn next(&mut self) -> Option<RawMember> {
-        let [first, second] = self.counts.map(u64::from);
-        if self.read == first + second {
+        if self.is_finished() {
             return None;
         }
+        let first = u64::from(self.counts[0]);
         let base = if self.read == first { 0 } else { self.index };
         self.index = base.wrapping_add(self.reader.unsigned()?);
         let flags = self.reader.unsigned()?;

@@ -12,12 +12,12 @@ pub struct CodeItem<'a> {
     pub ins: u16,
     /// The most registers that a call passes.
     pub outs: u16,
-    try_count: u16,
+    pub(crate) try_count: u16,
     pub(crate) debug_info_offset: u32,
     pub(crate) dex: &'a DexFile,
     units: &'a [[u8; 2]],
     /// From the tries to the end of the file.
-    rest: Reader<'a>,
+    pub(crate) rest: Reader<'a>,
 }
 
 impl<'a> CodeItem<'a> {

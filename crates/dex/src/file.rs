@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::header::{CONTAINER_VERSION, Header, Span};
+use crate::check::check;
+use crate::header::{Header, Span};
+use crate::limits::{MAX_CONTAINER_MEMBERS, MAX_DESCRIPTOR_BYTES};
 use crate::reader::Reader;
 use crate::reference::Descriptors;
 use crate::{ClassDef, ClassIndex, DexError, Fault, Section, StringIndex, TypeIndex};
@@ -29,52 +31,51 @@ pub struct DexFile {
 impl DexFile {
     /// The dex files in `bytes`, in order: exactly one before version 041, and never none.
     pub fn parse(bytes: Vec<u8>, checks: Checks) -> Result<Vec<Self>, Box<DexError>> {
+        if u32::try_from(bytes.len()).is_err() {
+            let stated = Header::read(&bytes, 0)?.file_size;
+            return Err(Fault::FileSize { stated, actual: bytes.len() as u64 }.into());
+        }
         let bytes = Arc::new(bytes);
         let mut files = Vec::with_capacity(1);
+        let mut descriptor_budget = MAX_DESCRIPTOR_BYTES;
         let mut start = 0;
-        loop {
-            let file = Self::open(&bytes, start, checks)?;
-            let Header { version, file_size, .. } = file.header;
+        while files.len() < MAX_CONTAINER_MEMBERS {
+            let mut file = Self::locate(&bytes, start)?;
+            match checks {
+                Checks::All => check(&file)?,
+                Checks::Trusted => file.ensure_tables_fit()?,
+            }
+            file.descriptors = Descriptors::spell(&file, &mut descriptor_budget)?;
+            let header = file.header;
             files.push(file);
-            start = start.saturating_add(file_size.max(Header::size_in(version)));
-            if version < CONTAINER_VERSION || start as usize >= bytes.len() {
+            start += header.file_size.max(Header::size_in(header.version));
+            if !header.is_in_container() || start >= header.container_size {
                 return Ok(files);
             }
         }
+        Err(Fault::TooManyMembers.into())
     }
 
-    fn open(bytes: &Arc<Vec<u8>>, start: u32, _checks: Checks) -> Result<Self, Box<DexError>> {
+    fn locate(bytes: &Arc<Vec<u8>>, start: u32) -> Result<Self, Fault> {
         let header = Header::read(bytes, start)?;
         let mapped = |section: Section| {
             let entry = header.map(bytes).and_then(|mut map| map.find(|it| it.0 == section.code()));
             entry.unwrap_or_default().1
         };
-        let mut file = Self {
+        Ok(Self {
             bytes: Arc::clone(bytes),
             header,
             call_sites: mapped(Section::CallSiteId),
             method_handles: mapped(Section::MethodHandle),
             descriptors: Descriptors::default(),
-        };
-        file.ensure_tables_fit()?;
-        file.descriptors = Descriptors::spell(&file)?;
-        Ok(file)
+        })
     }
 
     /// Callers size their caches by the counts, so even a trusted file's must be possible.
     fn ensure_tables_fit(&self) -> Result<(), Fault> {
-        let tables = [
-            (Section::StringId, self.header.strings, 4),
-            (Section::TypeId, self.header.types, 4),
-            (Section::ProtoId, self.header.protos, 12),
-            (Section::FieldId, self.header.fields, 8),
-            (Section::MethodId, self.header.methods, 8),
-            (Section::ClassDef, self.header.classes, 32),
-            (Section::CallSiteId, self.call_sites, 4),
-            (Section::MethodHandle, self.method_handles, 8),
-        ];
-        for (section, span, row_bytes) in tables {
-            if u64::from(span.size) * row_bytes > self.at(span.offset).0.len() as u64 {
+        for (section, row_bytes) in Section::TABLES {
+            let span = self.span_of(section);
+            if u64::from(span.size) * u64::from(row_bytes) > self.at(span.offset).0.len() as u64 {
                 return Err(Fault::PastEnd(section));
             }
         }
@@ -177,6 +178,29 @@ impl DexFile {
     #[inline]
     pub fn class(&self, index: ClassIndex) -> Option<ClassDef<'_>> {
         Some(ClassDef::new(self, index, self.row(self.header.classes, index.0)?))
+    }
+
+    /// Where the header, the map or a table is. Empty for the other sections.
+    #[inline]
+    pub(crate) fn span_of(&self, section: Section) -> Span {
+        match section {
+            Section::Header => Span { size: 1, offset: self.header.start },
+            Section::MapList => Span { size: 1, offset: self.header.map_offset },
+            Section::StringId => self.header.strings,
+            Section::TypeId => self.header.types,
+            Section::ProtoId => self.header.protos,
+            Section::FieldId => self.header.fields,
+            Section::MethodId => self.header.methods,
+            Section::ClassDef => self.header.classes,
+            Section::CallSiteId => self.call_sites,
+            Section::MethodHandle => self.method_handles,
+            _ => Span::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn container(&self) -> &[u8] {
+        &self.bytes
     }
 
     #[inline]

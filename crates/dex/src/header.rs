@@ -29,9 +29,14 @@ pub(crate) struct Span {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
+    /// Where the header is in its container.
+    pub(crate) start: u32,
     pub(crate) version: u16,
     pub(crate) checksum: u32,
     pub(crate) file_size: u32,
+    pub(crate) header_size: u32,
+    pub(crate) endian_tag: u32,
+    pub(crate) link: Span,
     pub(crate) map_offset: u32,
     pub(crate) strings: Span,
     pub(crate) types: Span,
@@ -39,11 +44,19 @@ pub(crate) struct Header {
     pub(crate) fields: Span,
     pub(crate) methods: Span,
     pub(crate) classes: Span,
+    pub(crate) data: Span,
+    /// Before version 041, the file's size.
+    pub(crate) container_size: u32,
+    pub(crate) stated_start: u32,
 }
 
 impl Header {
     pub(crate) fn size_in(version: u16) -> u32 {
         if version >= CONTAINER_VERSION { 0x78 } else { 0x70 }
+    }
+
+    pub(crate) fn is_in_container(&self) -> bool {
+        self.version >= CONTAINER_VERSION
     }
 
     /// Reads the header at `start`, and makes sure that the file it describes is all there.
@@ -63,10 +76,14 @@ impl Header {
         let row = bytes.get(..size as usize).and_then(<[u8]>::first_chunk::<0x70>);
         let row = row.ok_or_else(|| truncated(size))?;
         let span = |at| Span { size: u32_in(row, at), offset: u32_in(row, at + 4) };
-        let header = Self {
+        let mut header = Self {
+            start,
             version,
             checksum: u32_in(row, 8),
             file_size: u32_in(row, 32),
+            header_size: u32_in(row, 36),
+            endian_tag: u32_in(row, 40),
+            link: span(44),
             map_offset: u32_in(row, 52),
             strings: span(56),
             types: span(64),
@@ -74,9 +91,20 @@ impl Header {
             fields: span(80),
             methods: span(88),
             classes: span(96),
+            data: span(104),
+            container_size: u32_in(row, 32),
+            stated_start: 0,
         };
+        if let Some(row) = bytes.first_chunk::<0x78>().filter(|_| header.is_in_container()) {
+            header.container_size = u32_in(row, 0x70);
+            header.stated_start = u32_in(row, 0x74);
+        }
         if header.file_size as usize > bytes.len() {
             return Err(truncated(header.file_size));
+        }
+        if header.container_size as usize > container.len() {
+            let (expected, actual) = (header.container_size.into(), container.len() as u64);
+            return Err(Fault::Truncated { expected, actual });
         }
         Ok(header)
     }
@@ -86,10 +114,8 @@ impl Header {
         &self,
         container: &'a [u8],
     ) -> Option<impl ExactSizeIterator<Item = (u16, Span)> + Clone + use<'a>> {
-        let mut reader = Reader::at(container, self.map_offset);
-        let count = reader.u32()?;
         let entry = |row| (u16_in(row, 0), Span { size: u32_in(row, 4), offset: u32_in(row, 8) });
-        Some(reader.rows::<12>(count)?.iter().map(entry))
+        Some(Reader::at(container, self.map_offset).list::<12>()?.iter().map(entry))
     }
 }
 
@@ -108,13 +134,15 @@ fn version_of(digits: [u8; 4]) -> Result<u16, Fault> {
 
 macro_rules! sections {
     ($($code:literal $variant:ident $name:literal,)*) => {
-        /// The kinds of item that a map lists.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        /// The kinds of item that a map lists, in the order of their codes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Section {
             $($variant,)*
         }
 
         impl Section {
+            pub(crate) const COUNT: usize = [$($code,)*].len();
+
             pub fn from_code(code: u16) -> Option<Self> {
                 match code {
                     $($code => Some(Self::$variant),)*
@@ -140,6 +168,18 @@ macro_rules! sections {
 }
 
 impl Section {
+    /// The sections that indices point into, with the bytes in a row of each.
+    pub(crate) const TABLES: [(Self, u32); 8] = [
+        (Self::StringId, 4),
+        (Self::TypeId, 4),
+        (Self::ProtoId, 12),
+        (Self::FieldId, 8),
+        (Self::MethodId, 8),
+        (Self::ClassDef, 32),
+        (Self::CallSiteId, 4),
+        (Self::MethodHandle, 8),
+    ];
+
     pub(crate) fn alignment(self) -> u32 {
         use Section::*;
         match self {

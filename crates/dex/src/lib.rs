@@ -13,6 +13,7 @@ pub mod assembler;
 pub mod limits;
 
 mod annotation;
+mod check;
 mod class;
 mod code;
 mod compare;
@@ -29,7 +30,7 @@ mod value;
 
 pub use class::{ClassDef, EncodedField, EncodedMethod};
 pub use code::{CodeItem, Handler, Handlers, Try};
-pub use error::{DexError, Fault};
+pub use error::{DexError, Fault, MemberProblem, Quantity, TypeRole};
 pub use file::{Checks, DexFile};
 pub use header::{Section, is_dex};
 pub use index::{

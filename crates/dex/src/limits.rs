@@ -1,7 +1,13 @@
 //! Limits on a dex file that ART does not have. Each is far above anything real.
 
-/// The most bytes that the descriptors of one dex file's prototypes may take when spelled out.
+/// The most bytes that the method descriptors in one dex file or container take when spelled out.
 pub const MAX_DESCRIPTOR_BYTES: usize = 64 << 20;
+
+/// The most bytes that the names of one dex file's members and supertypes take, counting every use.
+pub const MAX_NAME_BYTES: usize = 256 << 20;
 
 /// How deep arrays and annotations may nest in an encoded value.
 pub const MAX_VALUE_DEPTH: u32 = 256;
+
+/// The most dex files in one container.
+pub const MAX_CONTAINER_MEMBERS: usize = 256;

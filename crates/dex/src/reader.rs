@@ -21,6 +21,13 @@ impl<'a> Reader<'a> {
         Some(self.bytes((count as usize).checked_mul(N)?)?.as_chunks().0)
     }
 
+    /// A count, and that many rows.
+    #[inline]
+    pub(crate) fn list<const N: usize>(&mut self) -> Option<&'a [[u8; N]]> {
+        let count = self.u32()?;
+        self.rows(count)
+    }
+
     #[inline]
     pub(crate) fn array<const N: usize>(&mut self) -> Option<&'a [u8; N]> {
         let (first, rest) = self.0.split_first_chunk()?;

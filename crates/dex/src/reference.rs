@@ -4,7 +4,6 @@ use std::fmt;
 
 use parentage_base::name;
 
-use crate::limits::MAX_DESCRIPTOR_BYTES;
 use crate::reader::{u16_in, u32_in};
 use crate::{
     CallSiteIndex, DexFile, EncodedArray, EncodedValue, Fault, FieldIndex, MethodHandleIndex,
@@ -90,7 +89,8 @@ pub(crate) struct Descriptors {
 }
 
 impl Descriptors {
-    pub(crate) fn spell(dex: &DexFile) -> Result<Self, Fault> {
+    /// Takes the bytes that they need out of `budget`.
+    pub(crate) fn spell(dex: &DexFile, budget: &mut usize) -> Result<Self, Fault> {
         let mut text = Vec::new();
         let mut bounds = Vec::with_capacity(dex.proto_count() as usize + 1);
         bounds.push(0);
@@ -98,7 +98,7 @@ impl Descriptors {
             // Only a damaged file that was trusted has no descriptor here.
             let descriptor = dex.type_descriptor(index).filter(|it| !it.is_empty());
             text.extend_from_slice(descriptor.unwrap_or(b"V"));
-            if text.len() > MAX_DESCRIPTOR_BYTES { Err(Fault::DescriptorsTooLong) } else { Ok(()) }
+            if text.len() > *budget { Err(Fault::DescriptorsTooLong) } else { Ok(()) }
         };
         for proto in (0..dex.proto_count()).filter_map(|index| dex.proto(ProtoIndex(index))) {
             text.push(b'(');
@@ -107,6 +107,7 @@ impl Descriptors {
             append(&mut text, proto.result())?;
             bounds.push(text.len() as u32);
         }
+        *budget -= text.len();
         text.shrink_to_fit();
         Ok(Self { text, bounds })
     }
@@ -249,7 +250,6 @@ impl DexFile {
 
     #[inline]
     pub(crate) fn type_list(&self, offset: u32) -> TypeList<'_> {
-        let mut list = self.item(offset);
-        TypeList(list.u32().and_then(|count| list.rows(count)).unwrap_or_default().iter())
+        TypeList(self.item(offset).list().unwrap_or_default().iter())
     }
 }

@@ -28,18 +28,13 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn file(mut self, dex: &DexWriter) -> Vec<u8> {
-        self.reserve(Section::Header, 1, Header::size_in(dex.version) as usize);
-        let tables = [
-            (Section::StringId, self.pool.strings.len(), 4),
-            (Section::TypeId, self.pool.types.len(), 4),
-            (Section::ProtoId, self.pool.protos.len(), 12),
-            (Section::FieldId, self.pool.fields.len(), 8),
-            (Section::MethodId, self.pool.methods.len(), 8),
-            (Section::ClassDef, dex.classes.len(), 32),
-            (Section::CallSiteId, self.pool.call_sites.len(), 4),
-            (Section::MethodHandle, self.pool.handles.len(), 8),
-        ]
-        .map(|(section, count, row_bytes)| [count as u32, self.reserve(section, count, row_bytes)]);
+        self.reserve(Section::Header, 1, Header::size_in(dex.version));
+        let Pool { strings, types, protos, fields, methods, handles, call_sites } = &*self.pool;
+        let counts = [strings.len(), types.len(), protos.len(), fields.len(), methods.len()];
+        let counts = counts.into_iter().chain([dex.classes.len(), call_sites.len(), handles.len()]);
+        let tables = self.each(counts.zip(Section::TABLES), |w, (count, (section, row_bytes))| {
+            [count as u32, w.reserve(section, count, row_bytes)]
+        });
         let data_start = self.offset();
         let rows = self.data_and_tables(&dex.classes);
         let map_offset = self.item(Section::MapList);
@@ -316,13 +311,13 @@ impl Writer<'_> {
     }
 
     /// Leaves room for a table, and returns its offset.
-    fn reserve(&mut self, section: Section, count: usize, row_bytes: usize) -> u32 {
+    fn reserve(&mut self, section: Section, count: usize, row_bytes: u32) -> u32 {
         if count == 0 {
             return 0;
         }
         let offset = self.offset();
         self.map.push((section, count as u32, offset));
-        self.bytes.resize(self.bytes.len() + count * row_bytes, 0);
+        self.bytes.resize(self.bytes.len() + count * row_bytes as usize, 0);
         offset
     }
 
