@@ -13,8 +13,6 @@ pub(crate) struct Request {
     pub(crate) origin: EntryOrigin,
     /// Whether the user asked for it, so that failing to open it is an error and not a notice.
     pub(crate) required: bool,
-    /// The loader that it was copied from, by its place among the declared.
-    pub(crate) opened_by: Option<usize>,
 }
 
 impl Request {
@@ -23,11 +21,11 @@ impl Request {
     }
 
     pub(crate) fn required(path: PathBuf, origin: EntryOrigin) -> Self {
-        Self { path, origin, required: true, opened_by: None }
+        Self { path, origin, required: true }
     }
 
     pub(crate) fn optional(path: PathBuf, origin: EntryOrigin) -> Self {
-        Self { path, origin, required: false, opened_by: None }
+        Self { path, origin, required: false }
     }
 }
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use parentage_source::{Source, SourceKind};
 
-use crate::Description;
 use crate::declared::Declared;
 use crate::unsupported::extension;
+use crate::{Description, EntryOrigin};
 
 /// The kind of code in a source.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,10 +63,15 @@ pub(crate) struct Choice {
 impl Choice {
     /// Opens inputs only until one decides. A later one that disagrees is refused in its turn.
     pub(crate) fn of(description: &Description, loaders: &[Declared]) -> Self {
-        let (application, others) = loaders.iter().partition::<Vec<_>, _>(|it| it.is_application);
-        let requests = application.into_iter().chain(others).flat_map(|loader| &loader.path);
+        let mut requests: Vec<_> = loaders
+            .iter()
+            .flat_map(|it| it.path.iter().map(move |request| (it, request)))
+            .collect();
+        // The application's own files have the first word.
+        requests
+            .sort_by_key(|(loader, it)| (!loader.is_application, it.origin == EntryOrigin::Patch));
         let boot = description.java.boot_class_path.iter().flat_map(env::split_paths);
-        let decided = (requests.map(|request| request.path.clone()).chain(boot))
+        let decided = (requests.iter().map(|(_, request)| request.path.clone()).chain(boot))
             .map(|path| (Content::of_file(&path), path))
             .find(|(content, _)| *content != Content::Either);
         match decided {

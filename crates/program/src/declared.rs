@@ -1,12 +1,15 @@
 //! The loaders above the platform's, as the user declares them: nothing is opened yet.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::env;
 use std::path::PathBuf;
 
 use crate::android::context;
 use crate::class_path::{Expander, Request, canonical};
-use crate::{Delegation, Description, EntryOrigin, LoaderKind, ProgramError, loaders_file};
+use crate::{
+    Delegation, Description, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, ProgramError,
+    loaders_file,
+};
 
 /// One loader. It names others by their place among the declared, and they come before it.
 pub(crate) struct Declared {
@@ -19,6 +22,8 @@ pub(crate) struct Declared {
     pub(crate) libraries: Vec<usize>,
     pub(crate) libraries_after: Vec<usize>,
     pub(crate) path: Vec<Request>,
+    /// Those whose own paths are copied into `path`, in order. These alone may come after it.
+    pub(crate) copies_from: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +46,7 @@ impl Declared {
             libraries: Vec::new(),
             libraries_after: Vec::new(),
             path,
+            copies_from: Vec::new(),
         }
     }
 
@@ -103,6 +109,21 @@ pub(crate) fn loaders(
         loader.ensure_patches_are_apart()?;
     }
     Ok(loaders)
+}
+
+/// Says of each copied entry whose it is. `loaders` end with the declared ones, now open.
+pub(crate) fn record_openers(declared: &[Declared], loaders: &mut [LoaderSpec]) {
+    let first = loaders.len() - declared.len();
+    for (loader, Declared { copies_from, .. }) in (first..).zip(declared) {
+        let mut owners = HashMap::new();
+        for owner in copies_from.iter().rev().map(|place| first + place) {
+            let own = loaders[owner].path.iter().filter(|entry| !entry.origin.is_injected());
+            owners.extend(own.map(|entry| (entry.source, LoaderId(owner as u32))));
+        }
+        let LoaderSpec { path, opened_by, .. } = &mut loaders[loader];
+        let injected = path.iter().filter(|entry| entry.origin.is_injected());
+        opened_by.extend(injected.filter_map(|entry| owners.remove_entry(&entry.source)));
+    }
 }
 
 /// What the command line and the environment put on the application's path.

@@ -29,7 +29,7 @@ const BOOT_FILES: [&str; 8] = [
 
 pub(crate) fn open(
     description: &Description,
-    declared: Vec<Declared>,
+    declared: &[Declared],
     choice: Choice,
     expander: Expander,
 ) -> Result<Program, ProgramError> {
@@ -44,11 +44,6 @@ pub(crate) fn open(
     Builder { description, jdk, opener, expander }.build(declared)
 }
 
-/// The loader at a place among the declared.
-pub(crate) fn id_of(place: usize) -> LoaderId {
-    LoaderId(PLATFORM.0 + 1 + place as u32)
-}
-
 struct Builder<'a> {
     description: &'a Description,
     jdk: Jdk,
@@ -57,7 +52,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn build(mut self, declared: Vec<Declared>) -> Result<Program, ProgramError> {
+    fn build(mut self, declared: &[Declared]) -> Result<Program, ProgramError> {
         let mut loaders = vec![self.bootstrap()?, self.platform()?];
         let mut application = PLATFORM;
         for declared in declared {
@@ -124,17 +119,19 @@ impl Builder<'_> {
         Ok(LoaderSpec::new("extension", LoaderKind::Extension, Some(BOOTSTRAP), path))
     }
 
-    fn open_declared(&mut self, declared: Declared) -> Result<LoaderSpec, ProgramError> {
+    fn open_declared(&mut self, declared: &Declared) -> Result<LoaderSpec, ProgramError> {
         let kind = declared.kind();
-        let Declared { name, parent, delegation, path: requests, .. } = declared;
-        let parent = match parent {
+        let parent = match declared.parent {
             Parent::Bootstrap => BOOTSTRAP,
             Parent::Platform => PLATFORM,
-            Parent::Declared(place) => id_of(place),
+            Parent::Declared(place) => LoaderId(PLATFORM.0 + 1 + place as u32),
         };
         let mut path = self.modules_of(kind);
-        path.extend(self.opener.class_path(requests)?);
-        Ok(LoaderSpec { delegation, ..LoaderSpec::new(&name, kind, Some(parent), path) })
+        path.extend(self.opener.class_path(declared.path.clone())?);
+        Ok(LoaderSpec {
+            delegation: declared.delegation,
+            ..LoaderSpec::new(&declared.name, kind, Some(parent), path)
+        })
     }
 
     fn modules_of(&self, kind: LoaderKind) -> Vec<PathEntry> {

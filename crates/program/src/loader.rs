@@ -25,7 +25,6 @@ pub struct LoaderSpec {
     pub libraries_after: Vec<LoaderId>,
     pub path: Vec<PathEntry>,
     /// For each source that `append` or `prepend` copied onto its path, whose element it is.
-    /// It moves to `PathEntry` once no crate matches that struct without `..`.
     pub opened_by: HashMap<SourceId, LoaderId>,
 }
 
@@ -106,4 +105,11 @@ pub enum EntryOrigin {
     Plugin,
     /// From `--patch` or `prepend`.
     Patch,
+}
+
+impl EntryOrigin {
+    /// Whether it was put on a loader that already had its path.
+    pub fn is_injected(self) -> bool {
+        matches!(self, Self::Plugin | Self::Patch)
+    }
 }

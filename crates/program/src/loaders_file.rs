@@ -93,11 +93,14 @@ impl Document {
                 Parent::Declared(parent) => Parent::Declared(place_of(parent)),
                 built_in => built_in,
             };
-            let path = self.whole_path(table, &own_paths, place_of)?;
+            let path = self.whole_path(table, &own_paths)?;
+            let copies_from = table.prepend.iter().chain(&table.append);
+            let copies_from = copies_from.map(|name| self.find(name).map(place_of));
             Ok(Declared {
                 is_application: loader == 0,
                 parent,
                 delegation: table.delegation,
+                copies_from: copies_from.collect::<Result<_, _>>()?,
                 ..Declared::new(table.name.get_ref().clone(), path)
             })
         };
@@ -166,21 +169,14 @@ impl Document {
         Ok(order)
     }
 
-    fn whole_path(
-        &self,
-        table: &Table,
-        own_paths: &[Vec<Request>],
-        place_of: impl Fn(usize) -> usize,
-    ) -> Result<Vec<Request>, Fault> {
+    fn whole_path(&self, table: &Table, own_paths: &[Vec<Request>]) -> Result<Vec<Request>, Fault> {
         let mut path = Vec::new();
         let patches = table.prepend.iter().map(|name| (name, Some(EntryOrigin::Patch)));
         let plugins = table.append.iter().map(|name| (name, Some(EntryOrigin::Plugin)));
         for (name, copied_as) in patches.chain([(&table.name, None)]).chain(plugins) {
-            let owner = self.find(name)?;
-            let opened_by = copied_as.map(|_| place_of(owner));
-            path.extend(own_paths[owner].iter().map(|request| {
+            path.extend(own_paths[self.find(name)?].iter().map(|request| {
                 let origin = copied_as.unwrap_or(request.origin);
-                Request { origin, opened_by, ..request.clone() }
+                Request { origin, ..request.clone() }
             }));
             if path.len() > MAX_PATH_ENTRIES {
                 return Err(in_path(name, ProgramError::PathTooLong));

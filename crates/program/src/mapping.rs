@@ -36,6 +36,8 @@ struct Index {
     classes: Vec<Class>,
     /// Places in `classes`, sorted by original name.
     by_original: Vec<usize>,
+    /// Whether members' descriptors may have changed without a record of it.
+    hides_descriptors: bool,
 }
 
 /// Ranges of the text.
@@ -62,6 +64,8 @@ struct Member<'a> {
 enum Comment<'a> {
     #[serde(rename = "com.android.tools.r8.residualsignature")]
     Residual { signature: &'a str },
+    #[serde(rename = "com.android.tools.r8.mapping")]
+    Format { version: &'a str },
     #[serde(rename = "sourceFile")]
     SourceFile {
         #[serde(rename = "fileName")]
@@ -92,7 +96,8 @@ impl Mapping {
         classes.par_sort_by_key(|class| &text[class.obfuscated.clone()]);
         let mut by_original: Vec<_> = (0..classes.len()).collect();
         by_original.par_sort_by_key(|&class| &text[classes[class].original.clone()]);
-        Ok(Self(Arc::new(Index { text, classes, by_original })))
+        let hides_descriptors = hides_descriptors(&text);
+        Ok(Self(Arc::new(Index { text, classes, by_original, hides_descriptors })))
     }
 
     /// The original name of a class.
@@ -121,10 +126,17 @@ impl Mapping {
     /// The original name of a field or method that `class` declares. All three are obfuscated.
     pub fn member(&self, class: &str, name: &str, descriptor: &str) -> Option<&str> {
         let original = self.descriptor(descriptor);
-        let members = self.members(class, name);
-        let found = (members.iter().find(|it| it.residual == Some(descriptor))).or_else(|| {
-            members.iter().find(|it| it.residual.is_none() && it.descriptor() == original)
-        });
+        let mut members = self.members(class, name);
+        members.retain(|member| member.arguments.is_some() == descriptor.starts_with('('));
+        let unambiguous = || {
+            let first = members.first().filter(|_| self.0.hides_descriptors)?;
+            members.iter().all(|it| it.original == first.original).then_some(first)
+        };
+        let found = (members.iter().find(|it| it.residual == Some(descriptor)))
+            .or_else(|| {
+                members.iter().find(|it| it.residual.is_none() && it.descriptor() == original)
+            })
+            .or_else(unambiguous);
         found.map(|member| member.original)
     }
 
@@ -144,7 +156,7 @@ impl Mapping {
         let lines = self.text(&self.find(class)?.members).lines();
         lines.take_while(|line| is_comment(line)).find_map(|line| match Comment::parse(line)? {
             Comment::SourceFile { name } => Some(name),
-            Comment::Residual { .. } => None,
+            _ => None,
         })
     }
 
@@ -290,6 +302,17 @@ fn classes(text: &str) -> Result<Vec<Class>, Fault> {
         classes[next - 1].members.end = classes[next].original.start;
     }
     Ok(classes)
+}
+
+/// R8 drops unused parameters and narrows types, and says so only from format 2.2 on.
+fn hides_descriptors(text: &str) -> bool {
+    let mut header = text.lines().take_while(|line| is_comment(line));
+    let version = header.clone().find_map(|line| match Comment::parse(line)? {
+        Comment::Format { version } => Some(version),
+        _ => None,
+    });
+    header.any(|line| line.trim() == "# compiler: R8")
+        && matches!(version, None | Some("1.0" | "2.0" | "2.1"))
 }
 
 /// Blank lines count as comments.

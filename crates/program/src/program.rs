@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parentage_source::Source;
 
 use crate::android::{self, Code};
-use crate::class_path::{Expander, canonical};
+use crate::class_path::Expander;
 use crate::content::Choice;
 use crate::{
     AndroidEnvironment, AndroidOptions, AppManifest, Delegation, DexEntry, EntryOrigin,
@@ -59,25 +59,12 @@ impl Program {
         let mut expander = Expander::default();
         let declared = declared::loaders(description, &mut expander)?;
         let choice = Choice::of(description, &declared);
-        let copies = declared.iter().enumerate().flat_map(|(place, loader)| {
-            loader
-                .path
-                .iter()
-                .filter_map(move |it| Some((place, it.opened_by?, canonical(&it.path))))
-        });
-        let (copies, count): (Vec<_>, _) = (copies.collect(), declared.len());
         let mut program = if choice.is_android {
             android::open(description, environment, &declared, &choice, expander.notices)?
         } else {
-            jvm::open(description, declared, choice, expander)?
+            jvm::open(description, &declared, choice, expander)?
         };
-        let first = program.loaders.len() - count;
-        for (place, owner, file) in copies {
-            let sources = (0..).map(SourceId).zip(program.sources.iter());
-            let same = sources.filter(|(_, source)| canonical(source.path()) == file);
-            let copied = same.map(|(id, _)| (id, LoaderId((first + owner) as u32)));
-            program.loaders[first + place].opened_by.extend(copied);
-        }
+        declared::record_openers(&declared, &mut program.loaders);
         let mut seen = HashSet::new();
         program.notices.retain(|notice| seen.insert(notice.clone()));
         Ok(program)

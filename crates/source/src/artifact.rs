@@ -142,8 +142,8 @@ impl Pom {
     fn could_be_all_of(&self, jar: &Source) -> bool {
         let claimed = jar.classes().filter(|(_, class)| self.claim(&name::text(class)).is_some());
         let claimed = claimed.count();
-        let classes = jar.classes().count();
-        classes > 0 && (claimed == 0 || claimed * 2 >= classes)
+        let is_app = jar.find(b"classes.dex").is_some() || jar.is_bundle();
+        !is_app && (claimed == 0 || claimed * 2 >= jar.classes().count())
     }
 
     fn to_artifact(&self, embedded: bool) -> Artifact {

@@ -114,14 +114,15 @@ pub(super) fn identify(
         return Err(ProgramError::IncompleteBoot { path: path_of(first) });
     }
 
-    let jar = canonical(&path_of(first));
+    let jar = path_of(first);
     let level = match classes {
-        BootClasses::SdkJar => {
-            (level_of_folder(&jar)).or_else(|| level_in_build_prop(jar.parent()?)).or_else(|| {
+        BootClasses::SdkJar => (level_of_folder(&jar))
+            .or_else(|| level_of_folder(&canonical(&jar)))
+            .or_else(|| level_in_build_prop(jar.parent()?))
+            .or_else(|| {
                 let manifest = files.code(first).manifest.as_ref();
                 manifest.filter(|it| it.package == "android").map(|it| it.target_sdk)
-            })
-        }
+            }),
         // A device has `/system/framework/framework.jar` and `/system/build.prop`.
         _ => platform.iter().find_map(|&id| {
             let jar = canonical(&path_of(id));

@@ -16,8 +16,8 @@ use self::level::Needs;
 use crate::content::Choice;
 use crate::declared::{Declared, Parent};
 use crate::{
-    Delegation, Description, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Mapping, PathEntry,
-    Platform, Program, ProgramError,
+    Delegation, Description, LoaderId, LoaderKind, LoaderSpec, Mapping, PathEntry, Platform,
+    Program, ProgramError,
 };
 
 pub use self::boot::BootClasses;
@@ -176,7 +176,7 @@ fn spec(loader: &Declared, path: Vec<PathEntry>, api: u16) -> LoaderSpec {
 /// The manifest of the first installed APK that is no split, with the components of its splits.
 fn manifest_of(files: &Files, path: &[PathEntry]) -> Option<AppManifest> {
     let installed = (path.iter())
-        .filter(|entry| !matches!(entry.origin, EntryOrigin::Patch | EntryOrigin::Plugin))
+        .filter(|entry| !entry.origin.is_injected())
         .filter_map(|entry| files.code(entry.source).manifest.as_ref());
     let base = installed.clone().min_by_key(|manifest| manifest.split.is_some())?;
     let mut manifest = base.clone();

@@ -47,7 +47,9 @@ fn parents_come_first_and_the_first_declared_is_the_application() {
     );
     assert_eq!(program.application, LoaderId(3));
     assert_eq!(program.loaders[4].delegation, Delegation::ChildFirst);
-    assert_eq!(program.loaders[3].path.last(), program.loaders[4].path.last());
+    let [copy, own] = [3, 4].map(|loader| program.loaders[loader].path.last().unwrap());
+    assert_eq!(copy.source, own.source);
+    assert_eq!(program.loaders[3].opened_by[&copy.source], LoaderId(4));
 }
 
 #[test]
@@ -66,7 +68,7 @@ fn a_wrong_file_is_refused_with_its_line_and_cause() {
         ("name = \"common\"", "name = common", 16, "quoted"),
         ("name = \"common\"", "", 15, "missing field `name`"),
         ("append", "apend", 7, "unknown field `apend`"),
-        ("child-first", "parent-last", 12, "expected `parent-first` or `child-first`"),
+        ("child-first", "parent-last", 12, "expected one of `parent-first`, `child-first`"),
         ("parent = \"common\"", "parent = \"comon\"", 4, "\"comon\"; did you mean common?"),
         ("[\"shop\"]", "[\"till\"]", 7, "no loader is named \"till\""),
         ("parent = \"common\"", "parent = \"shop\"", 4, "ancestors: host -> shop -> host"),

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::{archives, images, open_bytes, signatures};
+use crate::{apks, archives, images, open_bytes, signatures};
 
 /// One of `originals` with a few bytes overwritten, and now and then cut short.
 fn damaged(originals: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
@@ -33,6 +33,14 @@ fn jars() -> Vec<Vec<u8>> {
         .file("META-INF/maven/g/a/pom.properties", "version=1");
     let signed = signatures::ALICE.jar().stored();
     vec![archives::zip64(&plain, 0), versioned.to_bytes(), signed.to_bytes()]
+}
+
+fn apps() -> Vec<Vec<u8>> {
+    let apk = ["classes.dex", "classes2.dex", "META-INF/androidx.core_core.version"];
+    let bundle = ["base/manifest/AndroidManifest.xml", "base/dex/classes.dex", "base/root/a"];
+    let archive =
+        |names: [&str; 3]| names.iter().fold(JarBuilder::new(), |it, name| it.file(name, "1"));
+    vec![archive(apk).to_bytes(), archive(bundle).to_bytes()]
 }
 
 fn use_all_of(source: &Source) {
@@ -64,6 +72,18 @@ proptest! {
         match open_bytes(&bytes) {
             Ok(jar) => use_all_of(&jar),
             Err(error) => prop_assert!(error.to_string().contains("a.jar")),
+        }
+    }
+
+    #[test]
+    fn android_archives(bytes in damaged(apps())) {
+        match apks::open(&bytes) {
+            Ok(app) => {
+                use_all_of(&app);
+                let mut dex_files = app.splits().into_iter().flat_map(|split| split.dex_files);
+                prop_assert!(dex_files.all(|entry| app.name(entry).ends_with(b".dex")));
+            }
+            Err(error) => prop_assert!(error.to_string().contains("app.apk")),
         }
     }
 

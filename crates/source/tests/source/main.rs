@@ -1,5 +1,6 @@
 //! The expected verdicts are those of OpenJDK's class loaders on the same inputs.
 
+mod apks;
 mod archives;
 mod artifacts;
 mod damage;
