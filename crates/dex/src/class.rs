@@ -5,6 +5,7 @@ use std::fmt;
 use parentage_base::{AccessFlags, Declaration, DeclarationBuilder, name};
 use smallvec::SmallVec;
 
+use crate::limits::MAX_NAME_BYTES;
 use crate::reader::{Reader, u16_in, u32_in};
 use crate::{
     ClassIndex, CodeItem, DexFile, EncodedValue, FieldIndex, MethodIndex, StringIndex, TypeIndex,
@@ -132,29 +133,38 @@ impl<'a> ClassDef<'a> {
     /// Copies out what other classes link against. The members are in the order of
     /// [`Self::fields`] and [`Self::methods`].
     pub fn declaration(self) -> Declaration {
-        let mut members = SmallVec::<[(&[u8], &[u8], u32); 64]>::new();
+        // Only a damaged file that was trusted can pass the limit. Its further names are blank.
+        let mut text_bytes = 0;
+        let mut count = |text: &'a [u8]| {
+            let text = if text_bytes > MAX_NAME_BYTES { &[] } else { text };
+            text_bytes += text.len();
+            text
+        };
+        let superclass = self.superclass().map(&mut count);
+        let interfaces: SmallVec<[&[u8]; 8]> = self.interfaces().map(&mut count).collect();
+        let mut member = |texts: Option<[&'a [u8]; 2]>, RawMember { flags, .. }| {
+            (texts.unwrap_or_default().map(&mut count), AccessFlags::from_bits_retain(flags as u16))
+        };
+        let mut members = SmallVec::<[_; 64]>::new();
         let mut fields = self.data().fields();
         members.extend(fields.by_ref().map(|field| {
             let id = self.dex.field(FieldIndex(field.index));
-            id.map_or((&[][..], &[][..], 0), |id| (id.name, id.descriptor, field.flags))
+            member(id.map(|id| [id.name, id.descriptor]), field)
         }));
         let field_count = members.len();
         members.extend(self.data().methods_after(fields).map(|method| {
             let id = self.dex.method(MethodIndex(method.index));
-            id.map_or((&[][..], &[][..], 0), |id| (id.name, id.descriptor, method.flags))
+            member(id.map(|id| [id.name, id.descriptor]), method)
         }));
 
-        let texts = members.iter().flat_map(|&(name, descriptor, _)| [name, descriptor]);
-        let text_bytes = texts.chain(self.superclass()).chain(self.interfaces()).map(<[u8]>::len);
         let mut builder = DeclarationBuilder::new(self.name(), self.flags(), 0);
-        builder.reserve(text_bytes.sum(), field_count, members.len() - field_count);
-        if let Some(superclass) = self.superclass() {
+        builder.reserve(text_bytes, field_count, members.len() - field_count);
+        if let Some(superclass) = superclass {
             builder.superclass(superclass);
         }
-        self.interfaces().for_each(|interface| builder.interface(interface));
-        for (place, &(name, descriptor, flags)) in members.iter().enumerate() {
+        interfaces.iter().for_each(|interface| builder.interface(interface));
+        for (place, &([name, descriptor], flags)) in members.iter().enumerate() {
             let (name, descriptor) = (builder.text(name), builder.text(descriptor));
-            let flags = AccessFlags::from_bits_retain(flags as u16);
             if place < field_count {
                 builder.field(name, descriptor, flags);
             } else {

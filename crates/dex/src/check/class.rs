@@ -6,8 +6,8 @@ use crate::annotation::Directory;
 use crate::class::{ClassData, RawMember};
 use crate::reader::{Reader, u16_in, u32_in};
 use crate::{
-    ClassDef, ClassIndex, EncodedValue, Fault, FieldIndex, MemberProblem, ProtoIndex, Section,
-    StringIndex, TypeIndex, TypeRole,
+    ClassDef, ClassIndex, EncodedValue, Fault, FieldIndex, MemberProblem, Proto, ProtoIndex,
+    Section, StringIndex, TypeIndex, TypeRole,
 };
 
 /// What the low bits of a member's hidden-API flags hold if it is on none of the lists.
@@ -26,12 +26,14 @@ impl<'a> Checker<'a> {
             checker.check_offsets(class)?;
             checker.check_supertypes(class, &mut last_implementers)
         })?;
-        for offset in self.items(Section::ClassData) {
+        let mut items = self.items(Section::ClassData).into_iter();
+        for offset in items.by_ref() {
             let data = present(ClassData::read(self.dex.at(offset)))?;
             // ART gets no further than an item without members, and accepts all that follow.
             let Some(owner) = self.owner_of_data(data) else { break };
             self.check_members(owner, data).map_err(within(Section::ClassData, offset))?;
         }
+        items.try_for_each(|offset| self.spend_on_members(offset))?;
         self.items(Section::HiddenApi).into_iter().try_for_each(|offset| {
             ensure(self.pass_hidden_api(self.dex.at(offset)).is_some(), || Fault::HiddenApi)
         })
@@ -96,11 +98,8 @@ impl<'a> Checker<'a> {
         let methods = data.methods_after(fields);
         let mut direct = methods.clone().take_while(|it| it.is_in_first_list).peekable();
         for member in methods {
-            let id = present(dex.row::<8>(dex.header.methods, member.index))?;
-            let name = present(dex.string(StringIndex(u32_in(id, 4))))?;
-            let proto = present(dex.proto(ProtoIndex(u16_in(id, 2).into())))?;
-            self.ensure_owner(owner, TypeIndex(u16_in(id, 0).into()))?;
-            self.spend(name.len() + self.descriptor_lengths[proto.index().0 as usize])?;
+            let (method_class, name, proto) = self.spend_on_method(member.index)?;
+            self.ensure_owner(owner, method_class)?;
             self.ensure_item_or_none(Section::Code, member.code_offset)?;
             let mut problem = Method { member, name, proto, definer }.problem();
             if !member.is_in_first_list {
@@ -111,6 +110,26 @@ impl<'a> Checker<'a> {
             self.ensure_no_problem(owner, name, member, problem)?;
         }
         ensure(self.static_values_fit(class, data), || Fault::StaticValues(self.class_name(owner)))
+    }
+
+    /// Our own limit holds even for the members that ART overlooks.
+    fn spend_on_members(&mut self, offset: u32) -> Checked {
+        let dex = self.dex;
+        let data = present(ClassData::read(dex.at(offset)))?;
+        for field in data.fields().filter_map(|it| dex.field(FieldIndex(it.index))) {
+            self.spend(field.name.len() + field.descriptor.len())?;
+        }
+        data.methods().try_for_each(|method| self.spend_on_method(method.index).map(drop))
+    }
+
+    /// Returns the method's class, name and prototype.
+    #[inline]
+    fn spend_on_method(&mut self, index: u32) -> Checked<(TypeIndex, &'a [u8], Proto<'a>)> {
+        let row = present(self.dex.row::<8>(self.dex.header.methods, index))?;
+        let name = present(self.dex.string(StringIndex(u32_in(row, 4))))?;
+        let proto = present(self.dex.proto(ProtoIndex(u16_in(row, 2).into())))?;
+        self.spend(name.len() + self.descriptor_lengths[proto.index().0 as usize])?;
+        Ok((TypeIndex(u16_in(row, 0).into()), name, proto))
     }
 
     #[inline]
