@@ -79,19 +79,15 @@ impl<'a> CodeItem<'a> {
     #[inline]
     pub fn tries(self) -> impl ExactSizeIterator<Item = Try<'a>> + Clone {
         let (rows, lists) = self.try_rows();
-        rows.iter().map(move |row| Try {
-            start: u32_in(row, 0),
-            end: u32_in(row, 0).saturating_add(u16_in(row, 4).into()),
-            handlers_offset: u16_in(row, 6),
-            lists,
-        })
+        rows.iter().map(move |row| Try::new(row, lists))
     }
 
     /// The try that covers `pc`.
     #[inline]
     pub fn try_at(self, pc: u32) -> Option<Try<'a>> {
-        let after = self.try_rows().0.partition_point(|row| u32_in(row, 0) <= pc);
-        self.tries().nth(after.checked_sub(1)?).filter(|it| pc < it.end)
+        let (rows, lists) = self.try_rows();
+        let started = &rows[..rows.partition_point(|row| u32_in(row, 0) <= pc)];
+        Some(Try::new(started.last()?, lists)).filter(|it| pc < it.end)
     }
 
     /// Every list of handlers, whether or not a try uses it.
@@ -132,6 +128,13 @@ pub struct Try<'a> {
 }
 
 impl<'a> Try<'a> {
+    #[inline]
+    fn new(row: &[u8; 8], lists: Reader<'a>) -> Self {
+        let start = u32_in(row, 0);
+        let end = start.saturating_add(u16_in(row, 4).into());
+        Self { start, end, handlers_offset: u16_in(row, 6), lists }
+    }
+
     #[inline]
     pub fn handlers(self) -> Handlers<'a> {
         Handlers::read(Reader::at(self.lists.0, self.handlers_offset.into())).unwrap_or_default()

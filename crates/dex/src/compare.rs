@@ -1,9 +1,10 @@
 //! Compares classes and values across dex files, where the same index names different things.
 
+use crate::limits::MAX_COMPARISON_STEPS;
 use crate::{
-    CallSiteIndex, ClassDef, CodeItem, DexFile, EncodedMethod, EncodedValue, FieldIndex,
-    HandleMember, IndexKind, Instruction, MethodHandleIndex, MethodIndex, Opcode, ProtoIndex,
-    StringIndex, TypeIndex,
+    BadInstruction, CallSiteIndex, ClassDef, CodeItem, DexFile, EncodedMethod, EncodedValue,
+    FieldIndex, HandleMember, IndexKind, Instruction, MethodHandleIndex, MethodIndex, Opcode,
+    ProtoIndex, StringIndex, TypeIndex,
 };
 
 impl ClassDef<'_> {
@@ -11,6 +12,7 @@ impl ClassDef<'_> {
     /// Debug information and annotations do not count.
     pub fn has_same_definition(self, other: ClassDef<'_>) -> bool {
         let files = Files(self.dex(), other.dex());
+        let steps = &mut Steps(MAX_COMPARISON_STEPS);
         self.name() == other.name()
             && self.flags() == other.flags()
             && self.superclass() == other.superclass()
@@ -19,7 +21,7 @@ impl ClassDef<'_> {
                 a.flags == b.flags && files.same_field(a.index, b.index)
             })
             && self.static_values().eq(other.static_values())
-            && all_pairs(self.methods(), other.methods(), |a, b| files.same_definition(a, b))
+            && all_pairs(self.methods(), other.methods(), |a, b| files.same_definition(a, b, steps))
     }
 }
 
@@ -59,38 +61,51 @@ impl Eq for EncodedValue<'_> {}
 struct Files<'a>(&'a DexFile, &'a DexFile);
 
 impl Files<'_> {
-    fn same_definition(self, a: EncodedMethod<'_>, b: EncodedMethod<'_>) -> bool {
+    fn same_definition(
+        self,
+        a: EncodedMethod<'_>,
+        b: EncodedMethod<'_>,
+        steps: &mut Steps,
+    ) -> bool {
         a.flags == b.flags
             && a.is_declared_synchronized == b.is_declared_synchronized
             && self.same_method(a.index, b.index)
-            && all_pairs(a.code, b.code, |a, b| self.same_code(a, b))
+            && all_pairs(a.code, b.code, |a, b| self.same_code(a, b, steps))
     }
 
-    fn same_code(self, a: CodeItem<'_>, b: CodeItem<'_>) -> bool {
-        (a.registers, a.ins, a.outs, a.len()) == (b.registers, b.ins, b.outs, b.len())
-            && all_pairs(a.instructions(), b.instructions(), |a, b| match (a, b) {
-                (Ok(a), Ok(b)) => self.same_instruction(a, b),
-                (a, b) => a.err() == b.err(),
-            })
-            && all_pairs(a.tries(), b.tries(), |a, b| {
-                (a.start, a.end) == (b.start, b.end)
-                    && all_pairs(a.handlers(), b.handlers(), |a, b| {
-                        a.target == b.target
-                            && all_pairs(a.catch_type, b.catch_type, |a, b| self.same_type(a, b))
-                    })
-            })
-    }
-
-    fn same_instruction(self, a: Instruction<'_>, b: Instruction<'_>) -> bool {
-        if a.unit(0) != b.unit(0) {
+    /// In a file with many strings a `const-string` may need its longer form, which moves all that
+    /// follows. So places in the code are compared by how many instructions come before them.
+    fn same_code(self, a: CodeItem<'_>, b: CodeItem<'_>, steps: &mut Steps) -> bool {
+        if (a.registers, a.ins, a.outs) != (b.registers, b.ins, b.outs)
+            || !steps.take(a.len().max(b.len()))
+        {
             return false;
         }
-        let (Some(x), Some(y)) = (a.index(), b.index()) else {
-            return a.len() == b.len() && (1..a.len()).all(|at| a.unit(at) == b.unit(at));
-        };
-        a.arguments().eq(b.arguments())
-            && self.same_index(a.opcode, x, y)
+        let (Ok(x), Ok(y)) = (operations(a), operations(b)) else { return a.bytes() == b.bytes() };
+        let place = |code: &[Instruction<'_>], pc| code.partition_point(|it| it.pc < pc);
+        let mut same_place = |a, b| steps.take(1) && place(&x, a) == place(&y, b);
+        all_pairs(&x, &y, |&a, &b| {
+            self.same_operation(a, b) && all_pairs(a.targets(), b.targets(), &mut same_place)
+        }) && all_pairs(a.tries(), b.tries(), |a, b| {
+            same_place(a.start, b.start)
+                && same_place(a.end, b.end)
+                && all_pairs(a.handlers(), b.handlers(), |a, b| {
+                    same_place(a.target, b.target)
+                        && all_pairs(a.catch_type, b.catch_type, |a, b| self.same_type(a, b))
+                })
+        })
+    }
+
+    /// Compares all but where they jump to.
+    fn same_operation(self, a: Instruction<'_>, b: Instruction<'_>) -> bool {
+        let operands = |it: Instruction<'_>| (it.a(), it.b(), it.c(), it.literal());
+        shortest_form(a.opcode) == shortest_form(b.opcode)
+            && operands(a) == operands(b)
+            && a.arguments().eq(b.arguments())
+            && all_pairs(a.index(), b.index(), |x, y| self.same_index(a.opcode, x, y))
             && all_pairs(a.proto_index(), b.proto_index(), |a, b| self.same_proto(a, b))
+            && all_pairs(a.switch_payload(), b.switch_payload(), |a, b| a.keys().eq(b.keys()))
+            && a.array_payload() == b.array_payload()
     }
 
     fn same_index(self, opcode: Opcode, a: u32, b: u32) -> bool {
@@ -141,6 +156,29 @@ impl Files<'_> {
                     _ => false,
                 }
         })
+    }
+}
+
+/// The instructions, without payloads and the padding before them.
+fn operations(code: CodeItem<'_>) -> Result<Vec<Instruction<'_>>, BadInstruction> {
+    code.instructions().filter(|it| !it.is_ok_and(|it| it.opcode == Opcode::Nop)).collect()
+}
+
+fn shortest_form(opcode: Opcode) -> Opcode {
+    match opcode {
+        Opcode::ConstStringJumbo => Opcode::ConstString,
+        Opcode::Goto16 | Opcode::Goto32 => Opcode::Goto,
+        _ => opcode,
+    }
+}
+
+/// The work that is left. Code, tables and handlers can be shared, so a file's size is no bound.
+struct Steps(u32);
+
+impl Steps {
+    fn take(&mut self, count: u32) -> bool {
+        self.0 = self.0.saturating_sub(count);
+        self.0 > 0
     }
 }
 

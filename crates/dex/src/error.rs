@@ -115,7 +115,7 @@ pub enum Fault {
 
     #[error("the method descriptors pass the limit of {} MiB", MAX_DESCRIPTOR_BYTES >> 20)]
     DescriptorsTooLong,
-    #[error("the names of members and supertypes pass the limit of {} MiB", MAX_NAME_BYTES >> 20)]
+    #[error("its names and constants pass the limit of {} MiB", MAX_NAME_BYTES >> 20)]
     NamesTooLong,
     #[error("a value nests deeper than the limit of {MAX_VALUE_DEPTH}")]
     ValueTooDeep,

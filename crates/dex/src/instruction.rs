@@ -230,10 +230,11 @@ impl<'a> Instruction<'a> {
 
     /// The data of a `fill-array-data`, if it points at some.
     pub fn array_payload(self) -> Option<ArrayPayload<'a>> {
-        match self.referenced_payload()? {
-            Payload::Array(data) if self.opcode == Opcode::FillArrayData => Some(data),
-            _ => None,
+        if self.opcode != Opcode::FillArrayData {
+            return None;
         }
+        let Payload::Array(data) = self.referenced_payload()? else { return None };
+        Some(data)
     }
 
     fn referenced_payload(self) -> Option<Payload<'a>> {
@@ -335,7 +336,7 @@ impl<'a> SwitchPayload<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ArrayPayload<'a> {
     /// In bytes.
     pub element_width: u16,

@@ -1,5 +1,7 @@
 //! Checks the classes: their supertypes, their members and their static values.
 
+use std::mem::discriminant;
+
 use super::flags::{Definer, Method, field_problem};
 use super::{Checked, Checker, STRICT_VERSION, ensure, present, within};
 use crate::annotation::Directory;
@@ -109,7 +111,7 @@ impl<'a> Checker<'a> {
             }
             self.ensure_no_problem(owner, name, member, problem)?;
         }
-        ensure(self.static_values_fit(class, data), || Fault::StaticValues(self.class_name(owner)))
+        self.check_static_values(class, data)
     }
 
     /// Our own limit holds even for the members that ART overlooks.
@@ -146,15 +148,18 @@ impl<'a> Checker<'a> {
     }
 
     /// Any field of a reference type may be given a string or a class.
-    fn static_values_fit(&self, class: ClassDef<'_>, data: ClassData<'_>) -> bool {
+    fn check_static_values(&mut self, class: ClassDef<'a>, data: ClassData<'_>) -> Checked {
+        let dex = self.dex;
         let mut fields = data.fields().take_while(|field| field.is_in_first_list);
-        self.dex.encoded_array(class.static_values_offset()).all(|value| {
-            let field = fields.next().and_then(|field| self.dex.field(FieldIndex(field.index)));
-            field.is_some_and(|field| match (EncodedValue::default_for(field.descriptor), value) {
-                (EncodedValue::Null, EncodedValue::String(_) | EncodedValue::Type(_)) => true,
-                (default, value) => {
-                    std::mem::discriminant(&default) == std::mem::discriminant(&value)
-                }
+        dex.encoded_array(class.static_values_offset()).try_for_each(|mut value| {
+            if let EncodedValue::String(text) | EncodedValue::Type(text) = value {
+                self.spend(text.len())?;
+                value = EncodedValue::Null;
+            }
+            let field = fields.next().and_then(|field| dex.field(FieldIndex(field.index)));
+            let kind = field.map(|it| discriminant(&EncodedValue::default_for(it.descriptor)));
+            ensure(kind == Some(discriminant(&value)), || {
+                Fault::StaticValues(self.class_name(class.type_index()))
             })
         })
     }

@@ -16,7 +16,8 @@ impl Checker<'_> {
         self.check_member_ids(Section::MethodId)?;
         self.each_row(Section::CallSiteId, |checker, index, &row| {
             checker.ensure_item(Section::EncodedArray, u32::from_le_bytes(row))?;
-            ensure(checker.dex.call_site(CallSiteIndex(index)).is_some(), || Fault::BadCallSite)
+            let site = checker.dex.call_site(CallSiteIndex(index)).ok_or(Fault::BadCallSite)?;
+            checker.spend(site.name.len())
         })
     }
 

@@ -59,6 +59,11 @@ fn each_of_these_is_the_same_only_as_itself() {
         running(code().invoke(InvokeCustom, &[], site("y"))),
         running(polymorphic().index(Ref::proto("()I"))),
         running(polymorphic().index(Ref::proto("()J"))),
+        running(code().op(PackedSwitch, 0).units(&[4, 0, 0x000e, 0x0100, 1, 5, 0, 3, 0])),
+        running(code().op(PackedSwitch, 0).units(&[4, 0, 0x000e, 0x0100, 1, 6, 0, 3, 0])),
+        running(code().op(PackedSwitch, 0).units(&[4, 0, 0x000e, 0x0100, 1, 6, 0, 0, 0])),
+        running(code().op(FillArrayData, 0).units(&[4, 0, 0x000e, 0x0300, 2, 1, 0, 7])),
+        running(code().op(FillArrayData, 0).units(&[4, 0, 0x000e, 0x0300, 2, 1, 0, 8])),
         running(returns()),
         running(returns().catch(0..1, &[(Some("B"), 0)])),
         running(returns().catch(0..1, &[(Some("C"), 0)])),
@@ -76,4 +81,15 @@ fn what_does_not_run_does_not_count() {
     assert!(are_same(&plain, &running(returns().line(3)).source_file("A.kt").annotate("B", &[])));
     let unset = Class::new("A").field(Flags::STATIC, "f", "I");
     assert!(are_same(&unset, &holding("I", Value::Int(0))));
+}
+
+#[test]
+fn a_longer_form_of_an_instruction_is_no_difference() {
+    let with = |opcode, skipped: u8| {
+        let code = Code::new(1).op(Goto, skipped).refer(opcode, 0, Ref::string("x"));
+        let end = code.pc();
+        running(code.op(ReturnVoid, 0).catch(1..end, &[(None, end)]))
+    };
+    assert!(are_same(&with(ConstString, 3), &with(ConstStringJumbo, 4)));
+    assert!(!are_same(&with(ConstString, 3), &with(ConstStringJumbo, 1)));
 }
