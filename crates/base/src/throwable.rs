@@ -43,6 +43,8 @@ throwables! {
     NoSuchField: "java.lang.NoSuchFieldError" extends "java.lang.IncompatibleClassChangeError",
     NoSuchMethod: "java.lang.NoSuchMethodError" extends "java.lang.IncompatibleClassChangeError",
     StackOverflow: "java.lang.StackOverflowError" extends "java.lang.VirtualMachineError",
+    Internal: "java.lang.InternalError" extends "java.lang.VirtualMachineError",
+    ClassNotFound: "java.lang.ClassNotFoundException" extends "java.lang.ReflectiveOperationException",
     Security: "java.lang.SecurityException" extends "java.lang.RuntimeException",
     ServiceConfiguration: "java.util.ServiceConfigurationError" extends "java.lang.Error",
 }
@@ -59,7 +61,9 @@ impl Throwable {
             "java.lang.Throwable" => None,
             "java.lang.Error" | "java.lang.Exception" => Some("java.lang.Throwable"),
             "java.lang.VirtualMachineError" => Some("java.lang.Error"),
-            "java.lang.RuntimeException" => Some("java.lang.Exception"),
+            "java.lang.RuntimeException" | "java.lang.ReflectiveOperationException" => {
+                Some("java.lang.Exception")
+            }
             _ => Self::ALL.iter().find(|each| each.name() == class).map(|each| each.superclass()),
         })
     }
@@ -73,11 +77,16 @@ impl fmt::Display for Throwable {
 
 /// A set of [`Throwable`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Throwables(u16);
+pub struct Throwables(u32);
 
 impl Throwables {
     pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self(u16::MAX >> (u16::BITS as usize - Throwable::ALL.len()));
+    pub const ALL: Self = Self(u32::MAX >> (u32::BITS as usize - Throwable::ALL.len()));
+
+    /// `LinkageError` and its subclasses.
+    pub fn linkage_errors() -> Self {
+        Self::caught_by(b"java/lang/LinkageError")
+    }
 
     /// What a handler for the class of this internal name catches.
     pub fn caught_by(handler: &[u8]) -> Self {
@@ -106,7 +115,7 @@ impl Throwables {
 
 impl From<Throwable> for Throwables {
     fn from(throwable: Throwable) -> Self {
-        Self(1 << throwable as u16)
+        Self(1 << throwable as u32)
     }
 }
 
@@ -149,7 +158,8 @@ mod tests {
         let changes = Throwables::caught_by(b"java/lang/IncompatibleClassChangeError");
         assert!(changes.contains(Throwable::NoSuchMethod));
         assert!(!changes.contains(Throwable::NoClassDefFound));
-        assert_eq!(Throwables::caught_by(b"java/lang/Exception"), Throwable::Security.into());
+        let exceptions = Throwables::from(Throwable::Security) | Throwable::ClassNotFound.into();
+        assert_eq!(Throwables::caught_by(b"java/lang/Exception"), exceptions);
         assert_eq!(Throwables::caught_by(b"java/lang/Throwable"), Throwables::ALL);
         assert_eq!(Throwables::caught_by(b"java/io/IOException"), Throwables::NONE);
     }

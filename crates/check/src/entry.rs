@@ -1,14 +1,17 @@
 //! Where the program starts.
 
+use hashbrown::HashSet;
 use parentage_base::{Name, Signature};
 use parentage_link::lookup::lookup_in_superclasses;
-use parentage_program::{EntryOrigin, LoaderId, LoaderKind, SourceId};
+use parentage_program::{
+    AppManifest, Component, ComponentKind, EntryOrigin, LoaderId, LoaderKind, SourceId,
+};
 use parentage_source::SourceKind;
 
 use crate::linkage::Linkage;
 use crate::report::{self, EntryRule};
 use crate::world::{Class, ClassId, Method};
-use crate::{Error, Options};
+use crate::{Error, Options, wording};
 
 #[derive(Default)]
 pub(crate) struct EntryPoints {
@@ -16,9 +19,21 @@ pub(crate) struct EntryPoints {
     pub mains: Vec<ClassId>,
     /// Entered at all of their methods.
     pub classes: Vec<ClassId>,
-    /// A `Main-Class` that is not there, and the jar that declares it.
-    pub absent_mains: Vec<(LoaderId, SourceId, String)>,
+    /// Those of `classes` that only Android itself calls.
+    pub components: HashSet<ClassId>,
+    pub absent: Vec<AbsentEntry>,
     pub described: Vec<report::EntryPoint>,
+}
+
+/// A class that a manifest declares, and its loader does not find.
+pub(crate) struct AbsentEntry {
+    pub loader: LoaderId,
+    pub source: SourceId,
+    pub class: String,
+    /// What it is declared as: `Main-Class`, `activity`.
+    pub role: &'static str,
+    /// Whether the program cannot start without it.
+    pub is_vital: bool,
 }
 
 impl EntryPoints {
@@ -41,7 +56,7 @@ impl EntryPoints {
     }
 
     fn add_named_main(&mut self, linkage: &Linkage<'_>, name: &str) -> Result<(), Error> {
-        let (world, internal) = (linkage.world, Name::from_dotted(name));
+        let (world, internal) = (linkage.world, linkage.world.names.internal(name));
         let anywhere = || world.catalog.copies(&internal).find(|&id| world.catalog.is_defined(id));
         let Some(id) = world.catalog.find(world.program.application, &internal).or_else(anywhere)
         else {
@@ -65,9 +80,12 @@ impl EntryPoints {
     fn add_pattern(&mut self, linkage: &Linkage<'_>, pattern: &str) -> Result<(), Error> {
         let internal = Name::from_dotted(pattern);
         let before = self.classes.len();
-        self.classes.extend(
-            linkage.checked.iter().filter(|&&id| matches(&internal, linkage.world.entry(id).name)),
-        );
+        self.classes.extend(linkage.checked.iter().filter(|&&id| {
+            matches(
+                &internal,
+                &Name::from_dotted(&linkage.world.names.class(linkage.world.entry(id).name)),
+            )
+        }));
         if self.classes.len() == before {
             return Err(Error::NoSuchEntry(pattern.into()));
         }
@@ -76,35 +94,103 @@ impl EntryPoints {
     }
 
     /// What a loader's first entry declares and its class folders; failing those, its first entry.
+    /// A plug-in has entry points of its own, and a patch has none.
     fn add_defaults(&mut self, linkage: &Linkage<'_>, loader: LoaderId) {
-        let (world, program) = (linkage.world, linkage.world.program);
-        let path =
-            program.loader(loader).path.iter().filter(|it| it.origin != EntryOrigin::Platform);
-        let Some(first) = path.clone().next().map(|it| it.source) else { return };
+        let program = linkage.world.program;
+        let spec = program.loader(loader);
+        let own = spec.path.iter().filter(|it| {
+            !matches!(it.origin, EntryOrigin::Platform | EntryOrigin::Plugin | EntryOrigin::Patch)
+        });
         let before = self.described.len();
-        let manifest = program.source(first).manifest().filter(|_| loader == program.application);
-        if let Some(main) = manifest.and_then(|it| it.main_attribute("Main-Class")).map(str::trim) {
-            match world.catalog.find(loader, &Name::from_dotted(main)) {
-                Some(id) => self.mains.push(id),
-                None => self.absent_mains.push((loader, first, main.into())),
-            }
-            self.describe(EntryRule::MainClass, main);
+        if let Some(first) = own.clone().next() {
+            self.add_declared(linkage, loader, first.source);
         }
-        let named = path
+        let named = own
+            .clone()
             .filter(|it| !matches!(it.origin, EntryOrigin::Manifest { .. }))
             .map(|it| it.source);
-        let is_class_folder = |&id: &SourceId| {
-            program.source(id).kind() == SourceKind::Folder
-                && program.source(id).classes().next().is_some()
-        };
-        for folder in named.filter(is_class_folder) {
+        let has_classes =
+            |id: &SourceId| linkage.world.catalog.ids_in(loader, *id).next().is_some();
+        for folder in
+            named.filter(|&id| program.source(id).kind() == SourceKind::Folder).filter(has_classes)
+        {
             self.add_source(linkage, loader, folder, EntryRule::Folder);
         }
-        if self.described.len() == before {
+        if let Some(first) =
+            own.map(|it| it.source).find(has_classes).filter(|_| self.described.len() == before)
+        {
             self.add_source(linkage, loader, first, EntryRule::FirstEntry);
+        }
+        for plugin in spec.path.iter().filter(|it| {
+            it.origin == EntryOrigin::Plugin && !spec.opened_by.contains_key(&it.source)
+        }) {
+            if !self.add_components(linkage, loader, program.app_manifest(plugin.source)) {
+                self.add_source(linkage, loader, plugin.source, EntryRule::FirstEntry);
+            }
         }
     }
 
+    fn add_declared(&mut self, linkage: &Linkage<'_>, loader: LoaderId, first: SourceId) {
+        let (world, program) = (linkage.world, linkage.world.program);
+        if let Some(android) = program.platform.android() {
+            let of_app = android.manifest.as_ref().filter(|_| loader == program.application);
+            self.add_components(linkage, loader, of_app.or(program.app_manifest(first)));
+        } else if loader == program.application
+            && let Some(main) = program
+                .source(first)
+                .manifest()
+                .and_then(|it| it.main_attribute("Main-Class"))
+                .map(str::trim)
+        {
+            match world.catalog.find(loader, &Name::from_dotted(main)) {
+                Some(id) => self.mains.push(id),
+                None => self.absent.push(AbsentEntry {
+                    loader,
+                    source: first,
+                    class: main.into(),
+                    role: "Main-Class",
+                    is_vital: true,
+                }),
+            }
+            self.describe(EntryRule::MainClass, main);
+        }
+    }
+
+    /// Whether the manifest declares any.
+    fn add_components(
+        &mut self,
+        linkage: &Linkage<'_>,
+        loader: LoaderId,
+        manifest: Option<&AppManifest>,
+    ) -> bool {
+        let Some(manifest) = manifest.filter(|it| !it.components.is_empty()) else { return false };
+        for &Component { kind, ref class, source } in &manifest.components {
+            let is_vital = matches!(
+                kind,
+                ComponentKind::Application
+                    | ComponentKind::ComponentFactory
+                    | ComponentKind::Provider
+            );
+            match linkage.world.catalog.find(loader, &Name::from_dotted(class)) {
+                Some(id) => self.classes.extend(self.components.insert(id).then_some(id)),
+                None if linkage.world.catalog.has_stand_ins && class.starts_with("android.") => {}
+                None => self.absent.push(AbsentEntry {
+                    loader,
+                    source,
+                    class: class.clone(),
+                    role: kind.name(),
+                    is_vital,
+                }),
+            }
+        }
+        self.describe(
+            EntryRule::Components,
+            &wording::source_path(linkage.world.program, manifest.source),
+        );
+        true
+    }
+
+    /// Where another copy hides one of the source's classes, that copy is entered.
     fn add_source(
         &mut self,
         linkage: &Linkage<'_>,
@@ -112,11 +198,13 @@ impl EntryPoints {
         source: SourceId,
         rule: EntryRule,
     ) {
-        let world = linkage.world;
-        let is_there =
-            |&&id: &&ClassId| (world.entry(id).loader, world.entry(id).source) == (loader, source);
-        self.classes.extend(linkage.checked.iter().filter(is_there));
-        self.describe(rule, &world.program.source(source).path().to_string_lossy());
+        let catalog = linkage.world.catalog;
+        self.classes.extend(
+            catalog
+                .ids_in(loader, source)
+                .filter_map(|id| catalog.find(loader, catalog.entry(id).name)),
+        );
+        self.describe(rule, &wording::source_path(catalog.program, source));
     }
 
     fn describe(&mut self, rule: EntryRule, name: &str) {

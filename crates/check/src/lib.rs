@@ -12,6 +12,8 @@ mod entry;
 mod error;
 mod findings;
 mod linkage;
+mod names;
+mod patch;
 mod probe;
 mod reach;
 mod services;
@@ -21,6 +23,8 @@ mod which;
 mod wording;
 mod world;
 
+use hashbrown::HashSet;
+use parentage_base::Name;
 use parentage_program::Program;
 
 pub use error::Error;
@@ -61,6 +65,39 @@ pub fn check(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Report, Error> {
+    let Some(unpatched) = program.without_patches() else {
+        let pass = Pass { lists_notes: options.lists_notes, early_classes: None };
+        return examine(program, options, pass, progress, |_| {});
+    };
+    // Notes take part in the comparison: a patch can turn one into an error.
+    let (pass, mut early) = (Pass { lists_notes: true, early_classes: None }, HashSet::new());
+    let before = examine(&unpatched, options, pass, progress, |linkage| {
+        early = patch::early_classes(linkage)
+    });
+    let after =
+        examine(program, options, Pass { early_classes: Some(&early), ..pass }, progress, |_| {})?;
+    // The patch may be what supplies an entry point; then there is nothing to compare with.
+    Ok(patch::keep_changes(
+        after,
+        &before.map(|it| it.findings).unwrap_or_default(),
+        options.lists_notes,
+    ))
+}
+
+#[derive(Clone, Copy)]
+struct Pass<'a> {
+    lists_notes: bool,
+    /// For a patched program, the classes that load before any patch can.
+    early_classes: Option<&'a HashSet<Name>>,
+}
+
+fn examine(
+    program: &Program,
+    options: &Options,
+    pass: Pass<'_>,
+    progress: &dyn Progress,
+    inspect: impl FnOnce(&Linkage<'_>),
+) -> Result<Report, Error> {
     let catalog = Catalog::new(program)?;
     let world = World::new(&catalog);
     if !catalog.ids().any(|id| world.is_checked(id)) {
@@ -71,6 +108,7 @@ pub fn check(
 
     let linkage = Linkage::new(&world, &services, progress);
     world.ensure_within_limits()?;
+    inspect(&linkage);
     progress.finished("link");
 
     let entries = EntryPoints::choose(&linkage, options)?;
@@ -78,7 +116,7 @@ pub fn check(
     let reach = reach::walk(&linkage, &services, &mut probes, &entries);
     progress.finished("reach");
 
-    let report = findings::report(&linkage, &services, &reach, &mut probes, entries, options);
+    let report = findings::report(&linkage, &services, &reach, &mut probes, entries, pass);
     progress.finished("findings");
     Ok(report)
 }

@@ -6,13 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parentage_base::{Name, Throwable};
 use parentage_link::Class as _;
 use parentage_link::prepare::{constrain_override, overrides_across_loaders};
-use parentage_link::verify::{Verifier, VerifyCause, VerifyFailure};
+use parentage_link::verify::{Verifier, VerifyCause};
 use rayon::prelude::*;
 
 use crate::Progress;
 use crate::services::Services;
-use crate::summary::{Place, Scanner, Summary};
-use crate::world::{Class, ClassId, Constraint, Linker, Method, Unloadable, World};
+use crate::summary::{DexScanner, Place, Scanner, Summary};
+use crate::world::{
+    Class, ClassId, Code, Constraint, LinkError, Linker, Method, Unloadable, World,
+};
 
 /// How many neighbouring classes a thread takes at a time. Neighbours need each other.
 const BATCH: usize = 128;
@@ -29,7 +31,20 @@ pub(crate) struct Linked<'w> {
 
 pub(crate) struct Rejection {
     pub place: Place,
-    pub cause: VerifyCause<Unloadable>,
+    pub cause: RejectionCause,
+}
+
+pub(crate) enum RejectionCause {
+    /// The code is wrong. `found` is the class of a value that is not what it must be.
+    Code {
+        throws: Throwable,
+        message: String,
+        found: Option<Name>,
+    },
+    Unloadable {
+        class: Name,
+        failure: Unloadable,
+    },
 }
 
 pub(crate) struct ConstrainedOverride<'w> {
@@ -59,12 +74,8 @@ impl<'w> Linkage<'w> {
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         // Threads take batches in order, so that few files wait between being needed and linked.
         let results = rayon::broadcast(|_| {
-            let mut worker = Worker {
-                linker: Linker::new(world),
-                services,
-                verifier: Verifier::default(),
-                scanner: Scanner::default(),
-            };
+            let mut worker =
+                Worker { linker: Linker::new(world), services, tools: Tools::default() };
             let mut results = Vec::new();
             while let Some(batch) = checked.chunks(BATCH).nth(next.fetch_add(1, Ordering::Relaxed))
             {
@@ -121,7 +132,9 @@ impl<'w> Linkage<'w> {
             Err(culprit) => Some(culprit),
             Ok(class) => {
                 self.first_rejected(class).map(|(rejected, rejection)| match rejection.cause {
-                    VerifyCause::Unloadable { failure: Unloadable::Broken(culprit), .. } => culprit,
+                    RejectionCause::Unloadable { failure: Unloadable::Broken(culprit), .. } => {
+                        culprit
+                    }
                     _ => rejected.id(),
                 })
             }
@@ -131,8 +144,8 @@ impl<'w> Linkage<'w> {
     /// What a class throws that is its own culprit.
     pub(crate) fn throws(&self, culprit: ClassId) -> Throwable {
         match self.of(culprit).and_then(|it| it.rejection.as_ref()).map(|it| &it.cause) {
-            Some(VerifyCause::Rejected(rejection)) => rejection.throws(),
-            Some(&VerifyCause::Unloadable { failure, .. }) => self.world.throws(failure),
+            Some(&RejectionCause::Code { throws, .. }) => throws,
+            Some(&RejectionCause::Unloadable { failure, .. }) => self.world.throws(failure),
             None => self.world.throws(Unloadable::Broken(culprit)),
         }
     }
@@ -141,47 +154,97 @@ impl<'w> Linkage<'w> {
 struct Worker<'s, 'w> {
     linker: Linker<'w>,
     services: &'s Services<'w>,
+    tools: Tools<'w>,
+}
+
+#[derive(Default)]
+struct Tools<'w> {
     verifier: Verifier,
     scanner: Scanner<'w>,
+    dex_scanner: DexScanner,
 }
 
 impl<'w> Worker<'_, 'w> {
     fn link(&mut self, id: ClassId) -> Option<Box<Linked<'w>>> {
         let world = self.linker.world;
         let loaded = self.linker.load(id);
-        let parsed = world.take_file(id, &mut self.linker.reader)?;
-        let (class, file) = (loaded.ok()?, parsed.file());
-        let is_verified = !world.is_trusted(id);
+        let code = world.take_code(id, &mut self.linker.reader)?;
+        let (class, is_verified) = (loaded.ok()?, !world.is_trusted(id));
         let mut linked = Box::<Linked<'_>>::default();
-        if is_verified
-            && let Err(failure) = self.verifier.verify_class(&mut self.linker, class, file)
-        {
-            let VerifyFailure { method, pc, cause } = *failure;
-            let code = file.methods().get(method as usize).and_then(|it| it.code);
-            let line = code.zip(pc).and_then(|(code, pc)| code.line_of(pc));
-            let place = Place { method, pc: pc.unwrap_or(0), line };
-            linked.rejection = Some(Box::new(Rejection { place, cause }));
-        } else if !class.is_platform() {
+        linked.rejection = is_verified.then(|| self.verify(class, &code).err()).flatten();
+        if linked.rejection.is_none() && !class.is_platform() {
             linked.overrides = self.prepare(class);
-            let assumptions = self.verifier.assumptions().filter(|_| is_verified);
-            linked.summary =
-                self.scanner.summarize(&mut self.linker, self.services, class, file, assumptions);
+            linked.summary = self.summarize(class, &code, is_verified);
         }
         if linked.rejection.is_some() || !linked.summary.faults.is_empty() {
-            linked.source_file = file.source_file().map(Name::from);
+            linked.source_file = code.source_file().map(Name::from);
         }
         Some(linked)
+    }
+
+    fn verify(&mut self, class: Class<'w>, code: &Code<'_>) -> Result<(), Box<Rejection>> {
+        let wrong = |throws, message, types: Option<(Name, Name)>| RejectionCause::Code {
+            throws,
+            message,
+            found: types.map(|it| it.0),
+        };
+        let verdict = match code {
+            Code::File(parsed) => {
+                self.tools.verifier.verify_class(&mut self.linker, class, parsed.file()).map_err(
+                    |it| {
+                        let cause = match it.cause {
+                            VerifyCause::Rejected(why) => {
+                                wrong(why.throws(), why.to_string(), why.types())
+                            }
+                            VerifyCause::Unloadable { class, failure } => {
+                                RejectionCause::Unloadable { class, failure }
+                            }
+                        };
+                        (it.method, it.pc, cause)
+                    },
+                )
+            }
+            Code::Dex(_) => Ok(()),
+        };
+        verdict.map_err(|(method, pc, cause)| {
+            let place = Place {
+                method,
+                pc: pc.unwrap_or(0),
+                line: pc.and_then(|pc| code.line_of(method, pc)),
+            };
+            Box::new(Rejection { place, cause })
+        })
     }
 
     fn prepare(&mut self, class: Class<'w>) -> Vec<ConstrainedOverride<'w>> {
         let mut overrides = Vec::new();
         for methods in overrides_across_loaders(&self.linker, class) {
-            // Our linker defers its verdict, and so accepts every constraint here.
-            let _ = constrain_override(&mut self.linker, methods);
+            // Constraints are judged later, all together. Only a comparison fails here.
+            if let Err(LinkError::LoaderConstraint { name, between }) =
+                constrain_override(&mut self.linker, methods)
+            {
+                self.linker
+                    .constraints
+                    .push(Constraint { name, loaders: between.map(Class::loader) });
+            }
             let constraints = self.linker.constraints.drain(..);
             overrides
                 .extend(constraints.map(|constraint| ConstrainedOverride { methods, constraint }));
         }
         overrides
+    }
+
+    fn summarize(&mut self, class: Class<'w>, code: &Code<'_>, is_verified: bool) -> Summary<'w> {
+        let Self { linker, services, tools } = self;
+        match code {
+            Code::File(parsed) => {
+                let assumptions = tools.verifier.assumptions().filter(|_| is_verified);
+                tools.scanner.summarize(linker, services, class, parsed.file(), assumptions)
+            }
+            Code::Dex(definition) => {
+                let assumptions = std::iter::empty();
+                tools.dex_scanner.summarize(linker, services, class, *definition, assumptions)
+            }
+        }
     }
 }

@@ -43,6 +43,7 @@ pub enum EntryRule {
     Main,
     Pattern,
     MainClass,
+    Components,
     Folder,
     FirstEntry,
 }
@@ -92,6 +93,7 @@ pub enum Kind {
     BadSupertype,
     FinalOverride,
     CircularHierarchy,
+    SharedDex,
     SealedPackage,
     VerifyFailure,
     LoaderConstraint,
@@ -106,6 +108,8 @@ pub enum Kind {
     AmbiguousDefault,
     InitCycle,
     BrokenService,
+    PatchedTooLate,
+    StaleConstant,
     ShadowedClass,
     SplitIdentity,
 }
@@ -130,7 +134,7 @@ pub enum Phase {
     Use,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Target {
     pub class: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,7 +151,7 @@ pub struct Location {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<u16>,
+    pub line: Option<u32>,
 }
 
 /// One copy of a class or a resource.
@@ -263,6 +267,12 @@ pub struct TreeLoader {
     pub name: String,
     pub parent: Option<String>,
     pub delegation: &'static str,
+    /// On Android, the simple name of its class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<&'static str>,
+    /// The loaders of its shared libraries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub libraries: Vec<String>,
     /// How many classes it defines.
     pub classes: usize,
     pub path: Vec<TreeEntry>,
@@ -272,6 +282,9 @@ pub struct TreeLoader {
 pub struct TreeEntry {
     pub source: String,
     pub kind: &'static str,
+    /// `plugin` or `patch`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<&'static str>,
     /// Whether it ships with the platform.
     pub platform: bool,
     /// How many of its classes the loader defines.

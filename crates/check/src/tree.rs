@@ -4,14 +4,18 @@ use hashbrown::HashMap;
 use parentage_program::{EntryOrigin, LoaderId, PathEntry, Program};
 
 use crate::report::{SCHEMA, Tree, TreeEntry, TreeLoader};
-use crate::world::Catalog;
+use crate::world::{Catalog, Holder};
 use crate::{Error, wording};
 
 pub fn tree(program: &Program) -> Result<Tree, Error> {
     let catalog = Catalog::new(program)?;
-    let mut defined: HashMap<_, usize> = HashMap::new();
-    for id in catalog.ids().filter(|&id| catalog.is_defined(id)) {
-        *defined.entry((catalog.entry(id).loader, catalog.entry(id).source)).or_default() += 1;
+    let mut counts: HashMap<_, Counts> = HashMap::new();
+    for id in
+        catalog.ids().filter(|&id| !matches!(catalog.entry(id).holder, Holder::StandIn { .. }))
+    {
+        let counts =
+            counts.entry((catalog.entry(id).loader, catalog.entry(id).source)).or_default();
+        *(if catalog.is_defined(id) { &mut counts.classes } else { &mut counts.hidden }) += 1;
     }
     let loaders = (0..).map(LoaderId).zip(&program.loaders).map(|(loader, spec)| {
         let is_there = |it: &&PathEntry| {
@@ -19,13 +23,20 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
                 || catalog.modules.is_resolved(it.source)
         };
         let describe = |it: &PathEntry| {
-            entry(program, it, defined.get(&(loader, it.source)).copied().unwrap_or(0))
+            entry(program, it, counts.get(&(loader, it.source)).copied().unwrap_or_default())
         };
         let path: Vec<_> = spec.path.iter().filter(is_there).map(describe).collect();
         TreeLoader {
             name: spec.name.clone(),
             parent: spec.parent.map(|parent| program.loader(parent).name.clone()),
             delegation: spec.delegation.name(),
+            class: spec.class,
+            libraries: spec
+                .libraries
+                .iter()
+                .chain(&spec.libraries_after)
+                .map(|&it| program.loader(it).name.clone())
+                .collect(),
             classes: path.iter().map(|it| it.classes).sum(),
             path,
         }
@@ -38,7 +49,13 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
     })
 }
 
-fn entry(program: &Program, entry: &PathEntry, classes: usize) -> TreeEntry {
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    classes: usize,
+    hidden: usize,
+}
+
+fn entry(program: &Program, entry: &PathEntry, Counts { classes, hidden }: Counts) -> TreeEntry {
     let (source, platform) = (program.source(entry.source), entry.origin == EntryOrigin::Platform);
     let artifacts = source
         .classes()
@@ -47,9 +64,14 @@ fn entry(program: &Program, entry: &PathEntry, classes: usize) -> TreeEntry {
     TreeEntry {
         source: wording::source_path(program, entry.source),
         kind: source.kind().name(),
+        role: match entry.origin {
+            EntryOrigin::Plugin => Some("plugin"),
+            EntryOrigin::Patch => Some("patch"),
+            _ => None,
+        },
         platform,
         classes,
-        hidden: source.classes().count() - classes,
+        hidden,
         version: artifacts.into_iter().find(|it| !it.embedded).and_then(|it| it.version),
         named_by: match entry.origin {
             EntryOrigin::Manifest { of } => Some(wording::source_path(program, of)),

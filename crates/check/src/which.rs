@@ -4,8 +4,11 @@ use parentage_base::{Name, name};
 use parentage_program::{LoaderId, Program};
 use parentage_source::Reader;
 
+use crate::names::Names;
 use crate::report::{CopyStatus, FoundCopy, FoundMember, NameKind, SCHEMA, Step, Which};
-use crate::world::{Catalog, ClassId, Defect, LinkError, Linker, Unloadable, World, same_bytes};
+use crate::world::{
+    Catalog, ClassId, Defect, Holder, LinkError, Linker, Unloadable, World, same_bytes,
+};
 use crate::{Error, wording};
 
 /// How many classes of the same simple name are suggested.
@@ -42,7 +45,7 @@ pub fn which(program: &Program, query: &str, from: Option<&str>) -> Result<Which
         answer.similar =
             if answer.copies.is_empty() { similar(&catalog, &class) } else { Vec::new() };
         answer.steps = module_step(&catalog, from, &class).into_iter().collect();
-        (answer.name, answer.member) = (name::dotted(&class), member);
+        (answer.name, answer.member) = (Names::of(program).class(&class), member);
     }
     let winner = answer.copies.first().filter(|it| it.copy.status == CopyStatus::Loaded);
     answer.found =
@@ -90,11 +93,14 @@ fn parse_class(catalog: &Catalog<'_>, query: &str) -> Option<(Name, Option<Strin
 
 /// Source code writes a nested class with a dot, where its name has a `$`.
 fn existing(catalog: &Catalog<'_>, class: &[u8]) -> Option<Name> {
-    let mut class = class.to_vec();
-    while catalog.copies(&class).next().is_none() {
+    let (mut class, names) = (class.to_vec(), Names::of(catalog.program));
+    loop {
+        let internal = names.internal(&name::text(&class));
+        if catalog.copies(&internal).next().is_some() {
+            return Some(internal);
+        }
         *class.iter_mut().rfind(|byte| **byte == b'/')? = b'$';
     }
-    Some(class.as_slice().into())
 }
 
 fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
@@ -128,7 +134,10 @@ fn class_copies(
     let world = World::new(catalog);
     let mut linker = Linker::new(&world);
     let winner = catalog.find(from, class);
-    let mut ids: Vec<_> = catalog.copies(class).collect();
+    let mut ids: Vec<_> = catalog
+        .copies(class)
+        .filter(|&id| !matches!(catalog.entry(id).holder, Holder::StandIn { .. }))
+        .collect();
     ids.sort_by_key(|&id| catalog.rank(from, id).unwrap_or(usize::MAX));
     let describe = |id: ClassId| {
         let entry = catalog.entry(id);
@@ -139,17 +148,25 @@ fn class_copies(
         };
         let culprit = (status == CopyStatus::Loaded).then(|| linker.load(id).err()).flatten();
         remark = remark.or_else(|| culprit.map(|culprit| why_broken(&world, culprit)));
-        let members = member.map(|member| linker.find_members(id, &name::encode(member)));
+        let members = member.map(|member| {
+            linker.find_members_by(id, |class, it| world.names.member(class, it).0 == member)
+        });
         let mut copy = wording::class_copy(catalog, id, status);
         copy.has_member = members.as_ref().map(|it| !it.is_empty());
         let members = members.into_iter().flatten().map(|(class, member)| FoundMember {
-            class: name::dotted(class),
-            descriptor: name::text(member.signature.descriptor).into_owned(),
-            declaration: wording::declaration(class, member),
+            class: world.names.class(class),
+            descriptor: world.names.member(class, member.signature).1,
+            declaration: world.names.declaration(class, member),
         });
         FoundCopy {
             copy,
-            entry: name::text(world.source(id).stored_name(entry.entry)).into_owned(),
+            entry: match entry.holder {
+                Holder::File(file) => name::text(world.source(id).stored_name(file)).into_owned(),
+                Holder::Dex { file, .. } => {
+                    world.program.dex_files(entry.source)[file as usize].location.clone()
+                }
+                Holder::StandIn { .. } => String::new(),
+            },
             identical: winner
                 .filter(|&it| it != id)
                 .map(|winner| world.has_same_bytes(winner, id, &mut linker.reader)),

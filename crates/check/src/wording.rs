@@ -1,7 +1,6 @@
-//! How `check` names classes, members and sources to its users.
+//! How `check` names sources and defects to its users.
 
-use parentage_base::descriptor::{FieldType, MethodDescriptor};
-use parentage_base::{Member, Signature, name};
+use parentage_base::name;
 use parentage_program::{LoaderId, Program, SourceId};
 
 use crate::report::{ClassCopy, CopyStatus, Platform};
@@ -96,50 +95,8 @@ pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> 
     }
 }
 
-pub(crate) fn is_method(signature: Signature<'_>) -> bool {
-    signature.descriptor.starts_with(b"(")
-}
-
-/// `Money of(long)`, `int size`, or a constructor's `Money(long)`.
-pub(crate) fn signature(class: &[u8], signature: Signature<'_>) -> String {
-    let name = name::text(signature.name);
-    if !is_method(signature) {
-        return format!("{} {name}", FieldType(signature.descriptor).simple());
-    }
-    let descriptor = MethodDescriptor(signature.descriptor);
-    let parameters = descriptor.parameters().map(FieldType::simple).collect::<Vec<_>>().join(", ");
-    match signature.name {
-        name::INIT => format!("{}({parameters})", name::text(name::simple_name(class))),
-        _ => format!("{} {name}({parameters})", descriptor.result().simple()),
-    }
-}
-
-/// `lib.Money.of(long)` or `lib.Money.cents`.
-pub(crate) fn qualified(class: &[u8], signature: Signature<'_>) -> String {
-    let (class, name) = (name::dotted(class), name::text(signature.name));
-    if !is_method(signature) {
-        return format!("{class}.{name}");
-    }
-    let parameters = MethodDescriptor(signature.descriptor).parameters().map(FieldType::simple);
-    format!("{class}.{name}({})", parameters.collect::<Vec<_>>().join(", "))
-}
-
 pub(crate) fn method(method: Method<'_>) -> String {
-    qualified(method.class.declared().name(), method.signature())
-}
-
-/// `public static Money of(long)`.
-pub(crate) fn declaration(class: &[u8], member: Member<'_>) -> String {
-    let flags = member.flags;
-    let modifiers = [
-        (!flags.is_package_private(), flags.visibility()),
-        (flags.is_abstract(), "abstract"),
-        (flags.is_static(), "static"),
-        (flags.is_final(), "final"),
-    ];
-    let modifiers =
-        modifiers.into_iter().filter(|&(applies, _)| applies).map(|(_, word)| word.to_owned());
-    modifiers.chain([signature(class, member.signature)]).collect::<Vec<_>>().join(" ")
+    method.class.qualify(method.signature())
 }
 
 pub(crate) fn parse_defect(world: &World<'_>, id: ClassId, defect: &ParseDefect) -> String {
@@ -159,6 +116,7 @@ pub(crate) fn parse_defect(world: &World<'_>, id: ClassId, defect: &ParseDefect)
 }
 
 pub(crate) fn cycle(world: &World<'_>, cycle: &[ClassId]) -> String {
-    let names = cycle.iter().chain(cycle.first()).map(|&id| name::dotted(world.entry(id).name));
+    let names =
+        cycle.iter().chain(cycle.first()).map(|&id| world.names.class(world.entry(id).name));
     names.collect::<Vec<_>>().join(" extends ")
 }

@@ -58,11 +58,6 @@ impl Profile {
 
     // Loading.
 
-    /// Whether only the platform's loaders may define classes under `java`.
-    pub fn reserves_java_packages(self) -> bool {
-        !self.is_art()
-    }
-
     /// Whether the superclass is loaded first, and each supertype's access checked as it comes.
     pub(crate) fn loads_superclass_first(self) -> bool {
         self.is_art()

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use parentage_program::{Description, JavaOptions};
+use parentage_program::{AndroidOptions, Description, JavaOptions};
 
 const JAVA_OPTIONS: &str = "\
 Options of java:
@@ -17,7 +17,7 @@ Options of java:
   -Xverify:all                          Also verify the JDK's own classes
   -- java ... MAIN                      A whole launch line";
 
-/// Class loading for Java: what will fail to load or link, and why.
+/// Class loading for Java and Android: what will fail to load or link, and why.
 #[derive(Parser)]
 #[command(name = "parentage", version, max_term_width = 100)]
 pub(crate) struct Cli {
@@ -101,7 +101,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct ProgramArgs {
-    /// The class path, in order: jars, folders, dir/* or a.jar:b.jar
+    /// The class path, in order: jars, folders, dir/* or a.jar:b.jar; or APKs, bundles and dex files
     #[arg(value_name = "INPUT")]
     inputs: Vec<OsString>,
 
@@ -112,17 +112,38 @@ pub(crate) struct ProgramArgs {
     /// A loaders.toml that describes the program's own loaders
     #[arg(long, value_name = "FILE")]
     loaders: Option<PathBuf>,
+
+    /// A plug-in, whose code goes after the application's on its loader
+    #[arg(long = "plugin", value_name = "FILE")]
+    plugins: Vec<PathBuf>,
+
+    /// A patch, whose code goes before the application's; check reports only what it changes
+    #[arg(long = "patch", value_name = "FILE")]
+    patches: Vec<PathBuf>,
+
+    /// An SDK's android.jar [default: the newest under ANDROID_HOME]
+    #[arg(long, value_name = "FILE", help_heading = "Android")]
+    android_jar: Option<PathBuf>,
+
+    /// The device's API level [default: that of the platform's classes]
+    #[arg(long, value_name = "N", help_heading = "Android")]
+    api: Option<u16>,
+
+    /// Loaders in ART's notation, such as 'DLC[plugin.apk];PCL[host.apk]'
+    #[arg(long, help_heading = "Android")]
+    context: Option<String>,
+
+    /// R8's mapping.txt, to report the original names
+    #[arg(long, value_name = "FILE", help_heading = "Android")]
+    mapping: Option<PathBuf>,
 }
 
 impl ProgramArgs {
     pub(crate) fn describe(self, java: JavaOptions) -> Description {
-        Description {
-            java,
-            inputs: self.inputs,
-            jdk: self.jdk,
-            loaders: self.loaders,
-            ..Description::default()
-        }
+        let Self { inputs, jdk, loaders, plugins, patches, android_jar, api, context, mapping } =
+            self;
+        let android = AndroidOptions { android_jar, api, context, plugins, patches, mapping };
+        Description { java, inputs, jdk, loaders, android }
     }
 }
 

@@ -65,8 +65,11 @@ impl<'w> Findings<'_, 'w> {
                 false => self.skew(user, neighbour),
             };
         }
-        let is_dropped =
-            |prefix: &&&str| release.at_least(11) && absent.starts_with(prefix.as_bytes());
+        let is_dropped = |prefix: &&&str| {
+            self.world.program.platform.jdk().is_some()
+                && release.at_least(11)
+                && absent.starts_with(prefix.as_bytes())
+        };
         if let Some(prefix) = DROPPED_BY_JDK_11.iter().find(is_dropped) {
             let package = name::dotted(prefix.trim_end_matches('/').as_bytes());
             return format!("no input supplies {package}, which left the JDK in 11");

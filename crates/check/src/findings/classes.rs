@@ -2,12 +2,11 @@
 
 use parentage_base::{JdkRelease, Throwable, descriptor, name};
 use parentage_classfile::Fault;
-use parentage_link::verify::VerifyCause;
 use parentage_link::{Class as _, Hierarchy as _};
 
 use super::{Findings, severity};
-use crate::entry::{EntryPoints, lookup_main};
-use crate::linkage::Rejection;
+use crate::entry::{AbsentEntry, EntryPoints, lookup_main};
+use crate::linkage::{Rejection, RejectionCause};
 use crate::reach::Path;
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::wording;
@@ -22,10 +21,10 @@ impl<'w> Findings<'_, 'w> {
             // A class that is rejected has a fault of its own, whatever its supertypes have.
             let rejection = linkage.of(id).and_then(|it| it.rejection.as_deref());
             let is_absence = match (world.defect(id), rejection.map(|it| &it.cause)) {
-                (_, Some(VerifyCause::Unloadable { failure: Unloadable::Broken(_), .. }))
+                (_, Some(RejectionCause::Unloadable { failure: Unloadable::Broken(_), .. }))
                 | (None, None) => continue,
                 (Some(Defect::Link(LinkError::Unloadable { .. })), _)
-                | (_, Some(VerifyCause::Unloadable { .. })) => true,
+                | (_, Some(RejectionCause::Unloadable { .. })) => true,
                 _ => false,
             };
             let (path, throws) = (self.reach.class(id).failed, linkage.throws(id));
@@ -64,7 +63,7 @@ impl<'w> Findings<'_, 'w> {
                 id,
                 name,
                 Phase::Load,
-                format!("the supertype {} is not found", name::dotted(name)),
+                format!("the supertype {} is not found", self.world.names.class(name)),
             ),
             Defect::Link(error) => self.link_error(id, error, None, Phase::Load),
         }
@@ -113,18 +112,17 @@ impl<'w> Findings<'_, 'w> {
     fn rejection(&mut self, class: Class<'w>, Rejection { place, cause }: &Rejection) -> Finding {
         let id = class.id();
         let finding = match cause {
-            VerifyCause::Unloadable { class: absent, .. } => {
+            RejectionCause::Unloadable { class: absent, .. } => {
                 let message = format!(
                     "the verifier needs {}, so no method of this class can run",
                     name::dotted(absent)
                 );
                 self.absence(id, absent, Phase::Verify, message)
             }
-            VerifyCause::Rejected(rejection) => {
-                let (kind, message) = ((Kind::VerifyFailure, Phase::Verify), rejection.to_string());
-                let found = rejection
-                    .types()
-                    .and_then(|(found, _)| self.linker.find_class(class.loader(), &found).ok());
+            RejectionCause::Code { message, found, .. } => {
+                let (kind, message) = ((Kind::VerifyFailure, Phase::Verify), message.clone());
+                let found =
+                    found.as_ref().and_then(|it| self.linker.find_class(class.loader(), it).ok());
                 match found.filter(|found| found.source() != class.source() && !found.is_platform())
                 {
                     Some(found) => {
@@ -146,25 +144,33 @@ impl<'w> Findings<'_, 'w> {
     /// The launcher needs the main class, and finds `main` by reflection, which loads every class
     /// in the descriptors of the public methods.
     pub(super) fn add_main_classes(&mut self, entries: &EntryPoints) {
-        for (loader, source, main) in &entries.absent_mains {
-            self.add(Severity::Error, Path::default(), |this| {
-                let cause = format!(
-                    "the Main-Class of {} is absent",
-                    wording::source_name(this.world.program, *source)
-                );
-                this.about_name(
-                    (*loader, *source, main.clone()),
-                    Kind::MissingClass,
-                    Phase::Load,
-                    format!("{main} is not found"),
-                    cause,
-                )
-                .on_class(main.as_bytes())
-                .throwing(Throwable::NoClassDefFound)
-            });
+        for AbsentEntry { loader, source, class, role, is_vital } in &entries.absent {
+            self.add(
+                if *is_vital { Severity::Error } else { Severity::Warning },
+                Path::default(),
+                |this| {
+                    let cause = format!(
+                        "the manifest of {} names absent classes",
+                        wording::source_name(this.world.program, *source)
+                    );
+                    let message = format!("the {role} {class} is not found");
+                    this.about_name(
+                        (*loader, *source, class.clone()),
+                        Kind::MissingClass,
+                        Phase::Load,
+                        message,
+                        cause,
+                    )
+                    .on_class(class.as_bytes())
+                    .throwing(Throwable::ClassNotFound)
+                },
+            );
         }
         let (world, linkage) = (self.world, self.linkage);
-        let linked = entries.mains.iter().filter(|&&id| linkage.culprit(id).is_none());
+        let linked = entries
+            .mains
+            .iter()
+            .filter(|&&id| linkage.culprit(id).is_none() && world.program.platform.jdk().is_some());
         for class in linked.filter_map(|&id| Some(lookup_main(world.class(id)?)?.class)) {
             let public = class
                 .declared()
@@ -177,7 +183,7 @@ impl<'w> Findings<'_, 'w> {
                 types.find(|(_, name)| world.catalog.find(class.loader(), name).is_none())
             {
                 self.add(Severity::Error, Path::default(), |this| {
-                    let method = wording::qualified(class.name(), method.signature);
+                    let method = class.qualify(method.signature);
                     let message =
                         format!("the launcher needs {} to list {method}", name::dotted(absent));
                     this.absence(class.id(), absent, Phase::Resolve, message)

@@ -1,7 +1,7 @@
 //! Loader constraints (JVMS 5.3.4), unified in the order of the classes that impose them.
 
 use hashbrown::{HashMap, HashSet};
-use parentage_base::{Signature, Throwable, name};
+use parentage_base::{Signature, Throwable};
 use parentage_link::Class as _;
 use parentage_program::LoaderId;
 
@@ -60,6 +60,12 @@ impl<'c> Unifier<'c> {
     }
 }
 
+/// `None` if one of the loaders has no class of the name.
+fn twins_of(catalog: &Catalog<'_>, constraint: &Constraint) -> Option<[ClassId; 2]> {
+    let [one, other] = constraint.loaders.map(|loader| catalog.find(loader, &constraint.name));
+    Some([one?, other?]).filter(|[one, other]| one != other)
+}
+
 impl<'w> Findings<'_, 'w> {
     /// Reports the classes that cannot be prepared, and gives the references that cannot resolve.
     pub(super) fn add_violated_overrides(&mut self) -> Violations {
@@ -68,11 +74,14 @@ impl<'w> Findings<'_, 'w> {
             || linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none());
         let mut unifier = Unifier::default();
         let mut unprepared = Vec::new();
+        let has_constraints = self.world.profile.has_loader_constraints();
+        let mut clash = |constraint| match has_constraints {
+            true => unifier.unify(catalog, constraint).map(Some),
+            false => Some(twins_of(catalog, constraint)),
+        };
         for (class, linked) in linked() {
-            let mut clashes = linked
-                .overrides
-                .iter()
-                .filter_map(|it| Some((it, unifier.unify(catalog, &it.constraint)?)));
+            let mut clashes =
+                linked.overrides.iter().filter_map(|it| Some((it, clash(&it.constraint)?)));
             unprepared.extend(clashes.next().map(|(at, twins)| (class, at, twins)));
         }
         let failing: HashSet<_> = unprepared.iter().map(|&(class, ..)| class).collect();
@@ -101,11 +110,11 @@ impl<'w> Findings<'_, 'w> {
         {
             let Some(&path) = uses.get(&class) else { continue };
             let mut severity = severity(path.exposure, Throwable::Linkage, Severity::Warning);
-            if !self.are_both_used(twins) {
+            if has_constraints && twins.is_some_and(|it| !self.are_both_used(it)) {
                 severity = severity.max(Severity::Warning);
             }
             self.add(severity, path, |this| {
-                let clash = (&*constraint.name, Some(twins));
+                let clash = (&*constraint.name, twins);
                 this.violation(
                     class,
                     inherited.class,
@@ -134,12 +143,18 @@ impl<'w> Findings<'_, 'w> {
         (name, twins): (&[u8], Option<[ClassId; 2]>),
         phase: Phase,
     ) -> Finding {
-        let place = member.map_or_else(
-            || format!("a member of {declaring}"),
-            |it| wording::qualified(declaring.name(), it),
-        );
-        let message = format!("{} in {place} is another class on each side", name::dotted(name));
-        let cause = twins.map(|twins| self.twinning(twins)).unwrap_or_default();
+        let place =
+            member.map_or_else(|| format!("a member of {declaring}"), |it| declaring.qualify(it));
+        let name = self.world.names.class(name);
+        let (message, cause) = match twins {
+            Some(twins) => {
+                (format!("{name} in {place} is another class on each side"), self.twinning(twins))
+            }
+            None => (
+                format!("{name} in {place} does not load on both sides"),
+                self.skew(class.id(), declaring.id()),
+            ),
+        };
         let mut finding = self.about(class.id(), Kind::LoaderConstraint, phase, message, cause);
         finding.copies.extend(
             twins

@@ -1,7 +1,8 @@
 //! Names with several copies: one that never loads, or two that both do.
 
+use hashbrown::HashSet;
 use parentage_base::name;
-use parentage_program::EntryOrigin;
+use parentage_program::{BootClasses, EntryOrigin, LoaderKind};
 use parentage_source::Reader;
 use rayon::prelude::*;
 
@@ -21,8 +22,12 @@ impl Findings<'_, '_> {
             .collect();
         let shadowed = hidden.into_par_iter().map_init(Reader::default, |reader, id| {
             let winner = catalog.find(catalog.entry(id).loader, catalog.entry(id).name);
+            // A patch is meant to hide what it replaces.
             winner
-                .is_none_or(|winner| !world.has_same_bytes(winner, id, reader))
+                .is_none_or(|winner| {
+                    catalog.entry(winner).origin != EntryOrigin::Patch
+                        && !world.has_same_bytes(winner, id, reader)
+                })
                 .then_some((id, winner))
         });
         for (id, winner) in shadowed.flatten().collect::<Vec<_>>() {
@@ -30,9 +35,34 @@ impl Findings<'_, '_> {
         }
     }
 
+    /// An SDK's jar omits classes that a device has, so any class in one of its packages may be hidden.
+    pub(super) fn add_classes_in_sdk_packages(&mut self) {
+        let (world, catalog) = (self.world, self.world.catalog);
+        if world.program.platform.android().is_none_or(|it| it.boot != BootClasses::SdkJar) {
+            return;
+        }
+        let of_sdk = catalog.ids().map(|id| catalog.entry(id)).filter(|it| it.is_platform());
+        let packages: HashSet<_> = of_sdk.map(|it| name::package_of(it.name)).collect();
+        for &id in &self.linkage.checked {
+            let entry = catalog.entry(id);
+            if catalog.loader_kind(entry.loader) != LoaderKind::Bootstrap
+                && packages.contains(name::package_of(entry.name))
+            {
+                self.add(Severity::Warning, Path::default(), |this| {
+                    let message = format!(
+                        "{} is in a package of the platform, so a device may have its own",
+                        world.names.class(entry.name)
+                    );
+                    let cause = format!("Android may hide classes of {}", this.source_name(id));
+                    this.about(id, Kind::ShadowedClass, Phase::Load, message, cause)
+                });
+            }
+        }
+    }
+
     fn shadowing(&mut self, id: ClassId, winner: Option<ClassId>) -> Finding {
         let (catalog, entry) = (self.world.catalog, self.world.entry(id));
-        let class = name::dotted(entry.name);
+        let class = self.world.names.class(entry.name);
         let Some(winner) = winner else {
             let (message, cause) =
                 (format!("{class} is never found"), wording::why_unseen(catalog, entry.loader, id));
@@ -67,7 +97,7 @@ impl Findings<'_, '_> {
             self.add(Severity::Warning, Path::default(), |this| {
                 let message = format!(
                     "{} is two classes, and neither can be cast to the other",
-                    name::dotted(entry.name)
+                    this.world.names.class(entry.name)
                 );
                 Finding {
                     copies: [twin, id]

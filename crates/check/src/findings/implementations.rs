@@ -21,7 +21,7 @@ impl<'w> Findings<'_, 'w> {
         let classes = linkage.checked.par_iter().filter(|&&id| linkage.culprit(id).is_none());
         let concrete = classes
             .filter_map(|&id| world.class(id))
-            .filter(|it| it.is_concrete() && !it.is_platform());
+            .filter(|it| it.is_concrete() && !it.is_platform() && !world.is_partly_unknown(*it));
         let gaps: Vec<_> = concrete
             .map(|class| (class, suspects.of(class)))
             .filter(|(_, gaps)| !gaps.is_empty())
@@ -83,7 +83,7 @@ impl<'w> Findings<'_, 'w> {
                 format!("{class} has no implementation of {method}"),
             ),
             SelectError::Conflict { defaults: [one, other], .. } => {
-                let signature = wording::signature(class.name(), resolved.signature());
+                let signature = self.world.names.signature(class.name(), resolved.signature());
                 (
                     Kind::AmbiguousDefault,
                     other.class,

@@ -4,6 +4,7 @@ use parentage_base::{AccessFlags, Signature, name};
 use parentage_link::{Class as _, Relation};
 
 use super::Findings;
+use crate::names::is_method;
 use crate::report::{Finding, Kind, Phase};
 use crate::summary::MemberName;
 use crate::wording;
@@ -18,14 +19,14 @@ impl<'w> Findings<'_, 'w> {
         member: Option<&MemberName>,
         phase: Phase,
     ) -> Finding {
-        let signature = member.map(|it| Signature::new(&it.name, &it.descriptor));
+        let signature = member.map(MemberName::signature);
         let (kind, used, message) = match *error {
             LinkError::Unloadable { ref name, .. } => {
                 return self.absence(
                     user,
                     name,
                     phase,
-                    format!("{} is not found", name::dotted(name)),
+                    format!("{} is not found", self.world.names.class(name)),
                 );
             }
             LinkError::InaccessibleClass { class, denial: Some(_) }
@@ -106,7 +107,7 @@ impl<'w> Findings<'_, 'w> {
                 (Kind::Inaccessible, method.class, denial(method.class, method.member()))
             }
             LinkError::FinalFieldWrite(field) => {
-                let name = wording::qualified(field.class.name(), field.signature());
+                let name = field.class.qualify(field.signature());
                 (Kind::Inaccessible, field.class, format!("{name} is final, and is written"))
             }
             LinkError::WrongKindOfField(field) => {
@@ -158,16 +159,17 @@ impl<'w> Findings<'_, 'w> {
         let others = self.linker.find_members(owner.id(), wanted.name);
         let others: Vec<_> = others
             .iter()
-            .filter(|(_, it)| wording::is_method(it.signature) == wording::is_method(wanted))
+            .filter(|(_, it)| is_method(it.signature.descriptor) == is_method(wanted.descriptor))
             .collect();
-        let spell = |signature| wording::signature(owner.name(), signature);
+        let spell = |signature| self.world.names.signature(owner.name(), signature);
         let mut message = format!("{owner} has no {}", spell(wanted));
         if (1..=SHOWN).contains(&others.len()) {
             let others = others.iter().map(|(_, other)| match spell(other.signature) {
-                // The simple names are alike, so only the descriptor shows the difference.
-                same if same == spell(wanted) => {
-                    format!("{}{}", name::text(wanted.name), name::text(other.signature.descriptor))
-                }
+                // The simple names are alike, so only the descriptors show the difference.
+                same if same == spell(wanted) => format!(
+                    "one with the descriptor {}",
+                    self.world.names.member(owner.name(), other.signature).1
+                ),
                 different => different,
             });
             message += &format!(", only {}", others.collect::<Vec<_>>().join(" and "));
@@ -206,11 +208,7 @@ impl<'w> Findings<'_, 'w> {
 }
 
 fn denial(class: Class<'_>, member: parentage_base::Member<'_>) -> String {
-    format!(
-        "{} is {}",
-        wording::qualified(class.name(), member.signature),
-        member.flags.visibility()
-    )
+    format!("{} is {}", class.qualify(member.signature), member.flags.visibility())
 }
 
 fn wrong_kind(class: Class<'_>, member: parentage_base::Member<'_>) -> String {
@@ -219,8 +217,5 @@ fn wrong_kind(class: Class<'_>, member: parentage_base::Member<'_>) -> String {
     } else {
         ("not static", "static")
     };
-    format!(
-        "{} is {is}, and is used as {used_as}",
-        wording::qualified(class.name(), member.signature)
-    )
+    format!("{} is {is}, and is used as {used_as}", class.qualify(member.signature))
 }

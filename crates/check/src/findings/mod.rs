@@ -9,8 +9,10 @@ mod implementations;
 mod init_cycles;
 mod link_errors;
 mod packages;
+mod patches;
 mod providers;
 mod references;
+mod shared_dex;
 
 use std::cell::RefCell;
 
@@ -26,7 +28,7 @@ use crate::report::{self, Finding, Kind, Location, Phase, Report, Severity, Targ
 use crate::services::Services;
 use crate::summary::Place;
 use crate::world::{Class, ClassId, Linker, World};
-use crate::{Options, wording};
+use crate::{Pass, wording};
 
 pub(crate) fn report<'w>(
     linkage: &Linkage<'w>,
@@ -34,7 +36,7 @@ pub(crate) fn report<'w>(
     reach: &Reach<'w>,
     probes: &mut Probes<'_, 'w>,
     entries: EntryPoints,
-    options: &Options,
+    pass: Pass<'_>,
 ) -> Report {
     let world = linkage.world;
     let mut findings = Findings {
@@ -44,7 +46,7 @@ pub(crate) fn report<'w>(
         linker: Linker::new(world),
         packages: Default::default(),
         libraries: Default::default(),
-        lists_notes: options.lists_notes,
+        lists_notes: pass.lists_notes,
         summary: report::Summary { classes: linkage.checked.len(), ..Default::default() },
         listed: Vec::new(),
         unlinkable: Vec::new(),
@@ -59,7 +61,12 @@ pub(crate) fn report<'w>(
     findings.add_init_cycles();
     findings.add_broken_providers(services);
     findings.add_shadowed_classes();
+    findings.add_classes_in_sdk_packages();
     findings.add_split_identities();
+    findings.add_shared_dex_files();
+    if let Some(early) = pass.early_classes {
+        findings.add_patch_hazards(early);
+    }
 
     let Findings { summary, mut listed, mut unlinkable, notices, .. } = findings;
     listed.sort_by(|a, b| (a.severity, &a.class, a).cmp(&(b.severity, &b.class, b)));
@@ -116,17 +123,22 @@ impl<'w> Findings<'_, 'w> {
         let chain = self.reach.chain(path.caller.filter(|_| severity == Severity::Error));
         let frame = |id: crate::world::MemberId| {
             let method = self.world.method(id)?;
-            Some(format!("{}.{}", method.class, name::text(method.signature().name)))
+            Some(format!(
+                "{}.{}",
+                method.class,
+                self.world.names.member(method.class.declared().name(), method.signature()).0
+            ))
         };
         let reached_by = chain.into_iter().filter_map(frame).collect();
-        let finding = describe(self);
-        self.listed.push(Finding { severity, reached_by, ..finding });
+        let mut finding = describe(self);
+        let target = finding.target.take().map(|it| self.world.names.restore(it));
+        self.listed.push(Finding { severity, reached_by, target, ..finding });
     }
 
     fn add_unlinkable(&mut self, id: ClassId, throws: Throwable) {
         let entry = self.world.entry(id);
         let (class, loader) =
-            (name::dotted(entry.name), self.world.loader_name(entry.loader).to_owned());
+            (self.world.names.class(entry.name), self.world.loader_name(entry.loader).to_owned());
         self.unlinkable.push(Unlinkable { class, loader, throws: throws.name() });
     }
 
@@ -140,7 +152,7 @@ impl<'w> Findings<'_, 'w> {
     ) -> Finding {
         let entry = self.world.entry(id);
         self.about_name(
-            (entry.loader, entry.source, name::dotted(entry.name)),
+            (entry.loader, entry.source, self.world.names.class(entry.name)),
             kind,
             phase,
             message,
@@ -175,12 +187,8 @@ impl<'w> Findings<'_, 'w> {
 
     fn location(&self, class: Class<'w>, place: Place) -> Option<Location> {
         let method = class.declared().methods().nth(place.method as usize)?.signature;
-        Some(Location {
-            method: name::text(method.name).into_owned(),
-            descriptor: name::text(method.descriptor).into_owned(),
-            file: self.linkage.of(class.id())?.source_file.as_ref().map(ToString::to_string),
-            line: place.line,
-        })
+        let file = self.linkage.of(class.id())?.source_file.as_ref();
+        Some(self.world.names.location(class.declared().name(), method, file, place.line))
     }
 
     fn library(&self, id: ClassId) -> String {

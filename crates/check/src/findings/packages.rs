@@ -13,6 +13,10 @@ use crate::world::ClassId;
 impl Findings<'_, '_> {
     pub(super) fn add_contested_packages(&mut self) {
         let world = self.world;
+        // ART knows neither seals nor signers.
+        if world.program.platform.jdk().is_none() {
+            return;
+        }
         let mut packages: HashMap<_, Vec<ClassId>> = HashMap::new();
         for (class, _) in self.linkage.classes() {
             let loader = world.entry(class.id()).loader;

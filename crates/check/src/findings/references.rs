@@ -1,7 +1,7 @@
 //! References in code that do not resolve, or that resolve and cannot be used.
 
 use hashbrown::HashSet;
-use parentage_base::{AccessFlags, Signature, Throwable, name};
+use parentage_base::{AccessFlags, Throwable, name};
 use parentage_link::Class as _;
 
 use super::constraints::Violations;
@@ -9,7 +9,7 @@ use super::{Findings, severity};
 use crate::probe::Probes;
 use crate::reach::{Exposure, Path};
 use crate::report::{Finding, Kind, Phase, Severity};
-use crate::summary::{Fault, FaultSite, Problem, Summary};
+use crate::summary::{Fault, FaultSite, MemberName, Problem, Summary};
 use crate::world::{Class, LinkError, Method};
 
 impl<'w> Findings<'_, 'w> {
@@ -124,7 +124,7 @@ impl<'w> Findings<'_, 'w> {
                 .on_class(used.name())
             }
             Problem::Constrained { declaring, constraint } => {
-                let member = member.map(|it| Signature::new(&it.name, &it.descriptor));
+                let member = member.map(MemberName::signature);
                 self.violation(class, *declaring, member, (&constraint.name, twins), Phase::Resolve)
             }
         }

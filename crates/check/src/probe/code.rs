@@ -13,8 +13,8 @@ pub(super) type Register = usize;
 pub(super) enum Value<'w> {
     /// Nothing has been stored yet.
     Unset,
+    /// Zero is also null, as in dex.
     Int(i32),
-    Null,
     /// A string constant, by its place in [`Texts`].
     Text(u32),
     Class(Class<'w>),
@@ -38,7 +38,6 @@ impl Value<'_> {
     pub(super) fn number(self) -> Option<i32> {
         match self {
             Self::Int(number) => Some(number),
-            Self::Null => Some(0),
             _ => self.is_object().then_some(1),
         }
     }
@@ -79,12 +78,14 @@ pub(super) struct Step<'w> {
     pub jumps: SmallVec<[usize; 1]>,
     /// Registers that the step leaves with values of no interest, but for the one that `op` sets.
     pub clobbers: Range<Register>,
-    /// What the step throws because its reference does not link.
-    pub fails: Option<Throwable>,
 }
 
 pub(super) enum Op<'w> {
     Other,
+    /// Throws, as its reference does not link.
+    Fail(Throwable),
+    /// Reads `SDK_INT`.
+    ApiLevel(Register),
     Set(Register, Value<'w>),
     Copy {
         to: Register,

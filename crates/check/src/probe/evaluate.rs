@@ -1,6 +1,7 @@
 //! What calls and fields give during an evaluation: reflective lookups have their real outcome.
 
-use parentage_base::{Name, name};
+use parentage_base::{Name, Throwable, name};
+use parentage_dex::EncodedValue;
 use parentage_link::{Class as _, Hierarchy as _};
 
 use super::Probes;
@@ -50,9 +51,24 @@ impl<'w> Probes<'_, 'w> {
         }
         match value {
             _ if !has_probed => Value::Unknown,
-            Value::Unset if field.signature().descriptor == b"Z" => Value::Int(0),
-            Value::Unset => Value::Null,
+            Value::Unset => self.initial_value(field),
             value => value,
+        }
+    }
+
+    /// Dex keeps what an initializer would first store, if it is a constant.
+    fn initial_value(&self, field: Field<'w>) -> Value<'w> {
+        let definition = self
+            .linker
+            .world
+            .catalog
+            .definition(field.class.id())
+            .filter(|_| field.flags().is_static());
+        match definition.and_then(|it| it.static_values().nth(field.index as usize)) {
+            Some(EncodedValue::Boolean(value)) => Value::Int(value.into()),
+            Some(EncodedValue::Int(value)) => Value::Int(value),
+            Some(EncodedValue::Null) | None => Value::Int(0),
+            Some(_) => Value::Unknown,
         }
     }
 
@@ -75,10 +91,15 @@ impl<'w> Probes<'_, 'w> {
         frame: &[Value<'w>],
         purpose: Purpose<'w>,
     ) -> Outcome<'w> {
-        if let Some(error) = step.fails {
-            return Outcome::Fails(Thrown::Linkage(error));
-        }
         match &step.op {
+            Op::Fail(error) => Outcome::Faults(Thrown::Linkage(*error)),
+            // The platform's classes may be older than the level that was asked for.
+            Op::ApiLevel(_) => match self.linker.world.program.platform.android() {
+                Some(it) => Outcome::Finds(Value::Int(
+                    it.boot_api.map_or(it.api, |level| level.min(it.api)).into(),
+                )),
+                None => Outcome::Gives(Value::Unknown),
+            },
             Op::Call { method, arguments, .. } => {
                 let arguments: Vec<_> = arguments.iter().map(|&register| frame[register]).collect();
                 self.call(class, *method, &arguments)
@@ -144,21 +165,25 @@ impl<'w> Probes<'_, 'w> {
         let is_named = |member: parentage_base::Member<'_>| member.signature.name == &**text;
         let (is_there, exception) = match (lookup, arguments.first()?) {
             (Lookup::Class, _) => {
-                return Some(
-                    match self
-                        .linker
-                        .find_class(caller.loader(), &Name::from_dotted(&text.to_string()))
+                let (world, name) = (self.linker.world, Name::from_dotted(&text.to_string()));
+                let thrown = match self.linker.find_class(caller.loader(), &name) {
+                    Ok(class) => return Some(Outcome::Finds(Value::Class(class))),
+                    Err(Unloadable::Absent) => Thrown::Linkage(Throwable::ClassNotFound),
+                    Err(broken) => Thrown::Linkage(world.throws(broken)),
+                };
+                // A loader that is given may be any, even one that nobody described.
+                return match arguments.len() {
+                    _ if name::is_array(text) => None,
+                    1 => Some(Outcome::Fails(thrown)),
+                    _ if world
+                        .catalog
+                        .copies(&name)
+                        .any(|id| world.entry(id).loader != caller.loader()) =>
                     {
-                        Ok(class) => Outcome::Finds(Value::Class(class)),
-                        Err(_) if name::is_array(text) => return None,
-                        Err(Unloadable::Absent) => {
-                            Outcome::Fails(Thrown::Reflective(b"java/lang/ClassNotFoundException"))
-                        }
-                        Err(broken) => {
-                            Outcome::Fails(Thrown::Linkage(self.linker.world.throws(broken)))
-                        }
-                    },
-                );
+                        None
+                    }
+                    _ => Some(Outcome::Faults(thrown)),
+                };
             }
             (Lookup::Method, Value::Class(class)) => {
                 let overloads = class

@@ -1,11 +1,13 @@
-//! Probes: code that asks whether a class or member is there, and acts on the answer.
+//! Probes: code that asks for a class, a member or the API level, and acts on the answer.
 //!
 //! `check` knows the answer. So the few methods that hold a probe, or test a flag or predicate
 //! that holds one, are read again and evaluated, and what they skip counts as guarded.
 
+mod bytecode;
 mod code;
+mod dex;
 mod evaluate;
-mod lower;
+mod lowering;
 mod run;
 mod stack;
 
@@ -19,8 +21,9 @@ use parentage_link::Class as _;
 use crate::linkage::Linkage;
 use crate::reach::Exposure;
 use crate::summary::{Body, Summary, Target};
-use crate::world::{Class, Field, Linker, MemberId, Method};
+use crate::world::{self, Class, Field, Linker, MemberId, Method};
 use code::{Code, Texts, Value};
+use lowering::Lowering;
 
 /// How many predicates and flags may stand between a test and its probe.
 const MAX_INDIRECTION: u8 = 6;
@@ -55,7 +58,7 @@ pub(crate) struct Probes<'a, 'w> {
     guards: HashMap<MemberId, Guards>,
     code: HashMap<MemberId, Option<Rc<Code<'w>>>>,
     /// The class that was last read again.
-    file: Option<(Class<'w>, Rc<crate::world::ParsedFile>)>,
+    file: Option<(Class<'w>, Rc<world::Code<'w>>)>,
     texts: Texts,
     depth: u8,
 }
@@ -178,9 +181,9 @@ impl<'a, 'w> Probes<'a, 'w> {
         bodies.and_then(|bodies| bodies.get(id.index as usize).copied()).unwrap_or_default()
     }
 
-    fn file(&mut self, class: Class<'w>) -> Option<Rc<crate::world::ParsedFile>> {
+    fn file(&mut self, class: Class<'w>) -> Option<Rc<world::Code<'w>>> {
         if self.file.as_ref().is_none_or(|(last, _)| *last != class) {
-            let file = self.linkage.world.take_file(class.id(), &mut self.linker.reader)?;
+            let file = self.linkage.world.take_code(class.id(), &mut self.linker.reader)?;
             self.file = Some((class, Rc::new(file)));
         }
         self.file.as_ref().map(|(_, file)| file.clone())
@@ -189,8 +192,15 @@ impl<'a, 'w> Probes<'a, 'w> {
     fn code(&mut self, method: Method<'w>) -> Option<Rc<Code<'w>>> {
         if !self.code.contains_key(&MemberId::from(method)) {
             let file = self.file(method.class);
-            let code = file.and_then(|file| {
-                lower::lower(self.linkage, &mut self.linker, &mut self.texts, method, file.file())
+            let Self { linkage, linker, texts, .. } = self;
+            let mut lowering = Lowering { linkage, linker, texts, class: method.class };
+            let code = file.and_then(|file| match &*file {
+                world::Code::File(parsed) => {
+                    bytecode::lower(&mut lowering, method.index, parsed.file())
+                }
+                world::Code::Dex(definition) => {
+                    dex::lower(&mut lowering, method.index, *definition)
+                }
             });
             self.code.insert(method.into(), code.map(Rc::new));
         }
@@ -199,12 +209,8 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     /// The methods of its own class that write a field.
     fn writers(&mut self, field: Field<'w>) -> Vec<Method<'w>> {
-        let Some(file) = self.file(field.class) else { return Vec::new() };
-        field
-            .class
-            .methods()
-            .filter(|method| lower::writes(file.file(), method.index, field.signature()))
-            .collect()
+        let writers = self.file(field.class).map(|it| it.writers(field.signature()));
+        writers.into_iter().flatten().map(|index| Method { class: field.class, index }).collect()
     }
 
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {

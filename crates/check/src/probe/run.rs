@@ -34,11 +34,15 @@ impl Thrown {
 }
 
 /// What a step comes to.
+#[derive(Clone, Copy)]
 pub(super) enum Outcome<'w> {
     Gives(Value<'w>),
     /// It is a probe that ends normally, or the answer of one.
     Finds(Value<'w>),
+    /// A probe fails, and what follows it does not run.
     Fails(Thrown),
+    /// A fault, which is a probe only if a handler makes it one.
+    Faults(Thrown),
 }
 
 /// What a method comes to.
@@ -142,10 +146,10 @@ impl<'c, 'w> Run<'c, 'w> {
         let value = self.take(step, frame, outcome)?;
         let (mut goes_on, mut jumps) = (true, true);
         let result = match step.op {
-            Op::Other => None,
+            Op::Other | Op::Fail(_) => None,
             Op::Set(to, value) => Some((to, value)),
             Op::Copy { to, from } => Some((to, frame[from])),
-            Op::Read { to, .. } => Some((to, value)),
+            Op::Read { to, .. } | Op::ApiLevel(to) => Some((to, value)),
             Op::Call { result, .. } => result.map(|to| (to, value)),
             Op::Write { field, from } => (self.purpose == Purpose::Answer(Some(field)))
                 .then(|| (frame.len() - 1, frame[from])),
@@ -193,20 +197,20 @@ impl<'c, 'w> Run<'c, 'w> {
             Outcome::Gives(value) => value,
             Outcome::Finds(value) => {
                 self.evaluation.has_probed = true;
-                if matches!(step.op, Op::Call { .. })
-                    && value != Value::Int(0)
-                    && value != Value::Null
-                {
+                if matches!(step.op, Op::Call { .. }) && value != Value::Int(0) {
                     let typed = self.handlers(step).filter(|(_, it)| it.catches.is_some());
                     self.settled.extend(typed.map(|(_, it)| it.step));
                 }
                 value
             }
-            Outcome::Fails(thrown) => {
+            Outcome::Fails(thrown) | Outcome::Faults(thrown) => {
                 let is_caught = self.throw(step, frame, thrown);
                 // Code after a fault that nothing catches is still reported: mending one fault
                 // must not uncover the next.
-                if is_caught || self.purpose != Purpose::Guards || step.fails.is_none() {
+                if is_caught
+                    || self.purpose != Purpose::Guards
+                    || matches!(outcome, Outcome::Fails(_))
+                {
                     self.evaluation.has_probed = true;
                     return None;
                 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use hashbrown::HashMap;
-use parentage_base::{Throwables, name};
+use parentage_base::{AccessFlags, Throwables, name};
 use parentage_link::Class as _;
 use parentage_link::initialize::{lookup_initializer, prerequisites};
 use parentage_program::LoaderId;
@@ -72,12 +72,26 @@ impl<'w> Walk<'_, '_, 'w> {
                 self.call(main, start);
             }
         }
+        let mut inner = Vec::new();
         for &id in &entries.classes {
-            if let Some(class) = self.initialize(id, start) {
-                class.methods().for_each(|method| self.call(method, start));
-                if class.is_concrete() {
-                    self.instantiate(id, start);
-                }
+            let Some(class) = self.initialize(id, start) else { continue };
+            for method in class.methods() {
+                let is_open = if entries.components.contains(&id) {
+                    method.signature().name == name::INIT
+                } else {
+                    !method.flags().intersects(AccessFlags::PRIVATE | AccessFlags::SYNTHETIC)
+                };
+                if is_open { self.call(method, start) } else { inner.push(method) }
+            }
+            if class.is_concrete() {
+                self.instantiate(id, start);
+            }
+        }
+        // A method that outsiders do not call keeps its callers' guards, if it has any callers.
+        for method in inner {
+            self.run();
+            if !self.reach.method(method.into()).exposure.is_reached() {
+                self.call(method, start);
             }
         }
     }
@@ -238,6 +252,13 @@ impl<'w> Walk<'_, '_, 'w> {
 
     /// The JDK may call any method of an instance that it knows of.
     fn call_back(&mut self, class: Class<'w>, path: Path) {
+        if self.linkage.world.is_partly_unknown(class) {
+            class
+                .ancestry()
+                .flat_map(Class::methods)
+                .filter(|it| it.is_virtual())
+                .for_each(|it| self.call(it, path));
+        }
         for owner in class.supertypes().filter(|it| it.is_platform()) {
             for resolved in owner.methods().filter(|it| it.is_virtual() && !it.flags().is_final()) {
                 if let Ok(selected) = self.linkage.world.select(class, owner, resolved) {

@@ -3,20 +3,19 @@
 use std::convert::identity;
 
 use parentage_base::descriptor::MethodDescriptor;
-use parentage_base::{Signature, name};
+use parentage_base::name;
 use parentage_classfile::{
-    ClassFile, Code, Constant, ConstantPool, MemberKind, MemberRef, MethodInfo, Opcode,
+    ClassFile, Code, Constant, ConstantPool, MemberKind, MethodInfo, Opcode,
 };
 use parentage_link::resolve::{
-    FieldAccess, Invoke, MethodReference, ResolvedClass, ensure_instantiable, ensure_writable_in,
-    resolve_class, resolve_constant, resolve_field, resolve_method,
+    FieldAccess, Invoke, ResolvedClass, ensure_writable_in, resolve_class, resolve_constant,
 };
 use parentage_link::verify::Assumption;
 use smallvec::SmallVec;
 
 use super::handlers::{Flow, Handlers};
-use super::recorder::{Outcome, Recorder, Scratch};
-use super::{MemberName, Place, Summary, Target};
+use super::recorder::{ClassUse, Outcome, Recorder, Scratch};
+use super::{MemberName, MemberRef, Place, Resolved, Summary, Usage};
 use crate::services::Services;
 use crate::world::{Class, LinkError, Linker};
 
@@ -47,8 +46,8 @@ impl<'w> Scanner<'w> {
         known.resize(pool.len(), [u32::MAX; 2]);
         classes.clear();
         classes.resize(pool.len(), None);
-        let mut recorder = Recorder::new(scratch, linker, class);
-        let mut resolver = Resolver { services, file, classes };
+        let mut recorder = Recorder::new(scratch, linker, services, class);
+        let mut resolver = Resolver { file, classes };
         for method in file.methods() {
             let Some(code) = &method.code else {
                 recorder.end_method(false);
@@ -71,7 +70,7 @@ impl<'w> Scanner<'w> {
                 }
                 let pc = instruction.pc;
                 recorder.site(&outcomes[ways[way] as usize].1, pc, handlers.caught_at(pc), || {
-                    code.line_of(pc)
+                    code.line_of(pc).map(u32::from)
                 });
             }
             recorder.end_method(handlers.catch_linkage_errors());
@@ -83,7 +82,7 @@ impl<'w> Scanner<'w> {
                 analyze_handlers(handlers, code, pool);
                 recorder.add_fault_site(
                     fault,
-                    Place { method, pc, line: code.line_of(pc) },
+                    Place { method, pc, line: code.line_of(pc).map(u32::from) },
                     handlers.caught_at(pc),
                 );
             }
@@ -119,7 +118,6 @@ impl Use {
 }
 
 struct Resolver<'s, 'a, 'w> {
-    services: &'s Services<'w>,
     file: &'s ClassFile<'a>,
     classes: &'s mut [Option<ResolvedClass<Class<'w>>>],
 }
@@ -134,12 +132,23 @@ impl<'w> Resolver<'_, '_, 'w> {
     ) {
         match self.file.pool().get(index) {
             Some(Constant::Member(member)) => {
-                if let Err(error) = self.member(recorder, method, opcode, member) {
-                    recorder.fail(error, Some(member_name(member)), identity);
-                }
+                let Some(reference) = member_ref(opcode, member) else { return };
+                let owner = self.class(recorder, member.class_index, member.class);
+                let resolved = owner
+                    .and_then(|owner| reference.resolve(recorder.linker, recorder.class, owner));
+                let resolved = resolved.and_then(|resolved| match resolved {
+                    Resolved::Field(access, field) if access.is_write() => {
+                        ensure_writable_in(method.name, field).map(|()| resolved)
+                    }
+                    _ => Ok(resolved),
+                });
+                recorder.use_member(reference, resolved);
             }
             Some(Constant::Class(name)) => {
-                if let Err(error) = self.class_constant(recorder, opcode, index, name) {
+                if let Err(error) = self
+                    .class(recorder, index, name)
+                    .and_then(|it| recorder.use_class(it, class_use(opcode)))
+                {
                     recorder.fail(error, None, identity);
                 }
             }
@@ -168,52 +177,6 @@ impl<'w> Resolver<'_, '_, 'w> {
         }
     }
 
-    fn class_constant(
-        &mut self,
-        recorder: &mut Recorder<'_, 'w>,
-        opcode: Opcode,
-        index: u16,
-        name: &[u8],
-    ) -> Result<(), LinkError<'w>> {
-        let Some(class) = self.class(recorder, index, name)?.element() else { return Ok(()) };
-        if opcode == Opcode::New {
-            ensure_instantiable(class)?;
-            recorder.add_if_user(class, Target::Instantiate(class.id()));
-            return Ok(());
-        }
-        recorder.add_if_user(class, Target::Load(class.id()));
-        if matches!(opcode, Opcode::Ldc | Opcode::LdcW) && self.services.is_service(name) {
-            recorder.add(Target::Service(class.id()));
-        }
-        Ok(())
-    }
-
-    fn member(
-        &mut self,
-        recorder: &mut Recorder<'_, 'w>,
-        method: &MethodInfo<'_>,
-        opcode: Opcode,
-        member: MemberRef<'_>,
-    ) -> Result<(), LinkError<'w>> {
-        let owner = self.class(recorder, member.class_index, member.class)?;
-        let signature = Signature::new(member.name, member.descriptor);
-        if let Some(access) = field_access(opcode) {
-            let field = resolve_field(recorder.linker, recorder.class, access, owner, signature)?;
-            if access.is_write() {
-                ensure_writable_in(method.name, field)?;
-            }
-            recorder.keep_constraints(field.class, || Some(member_name(member)));
-            recorder.use_field(field, access);
-        } else if let Some(invoke) = invoke_kind(opcode) {
-            let names_interface = member.kind == MemberKind::InterfaceMethod;
-            let reference = MethodReference { owner, signature, names_interface };
-            let callee = resolve_method(recorder.linker, recorder.class, invoke, reference)?;
-            recorder.keep_constraints(callee.class, || Some(member_name(member)));
-            recorder.call(invoke, owner, callee);
-        }
-        Ok(())
-    }
-
     fn constant(
         &mut self,
         recorder: &mut Recorder<'_, 'w>,
@@ -233,7 +196,11 @@ impl<'w> Resolver<'_, '_, 'w> {
                 let wrap = |cause| {
                     if call_site.is_some() { profile.call_site_failure(cause) } else { cause }
                 };
-                recorder.fail(unresolved.error, unresolved.member.map(member_name), wrap);
+                recorder.fail(
+                    unresolved.error,
+                    unresolved.member.map(|it| MemberName::new(it.class, it.name, it.descriptor)),
+                    wrap,
+                );
             }
         }
     }
@@ -248,8 +215,10 @@ fn analyze_handlers<'a>(handlers: &mut Handlers, code: &Code<'a>, pool: &Constan
         let Ok(instruction) = code.instruction_at(pc) else {
             return Flow::Continues(SmallVec::new());
         };
-        let callee = invoke_kind(instruction.opcode)
-            .and_then(|_| pool.member_ref(instruction.pool_index()?));
+        let callee = instruction
+            .pool_index()
+            .and_then(|index| pool.member_ref(index))
+            .filter(|it| it.kind != MemberKind::Field);
         if let Some(callee) = callee {
             return Flow::Calls(callee.class, callee.name, instruction.next_pc());
         }
@@ -263,14 +232,6 @@ fn analyze_handlers<'a>(handlers: &mut Handlers, code: &Code<'a>, pool: &Constan
     });
 }
 
-fn member_name(member: MemberRef<'_>) -> MemberName {
-    MemberName {
-        class: member.class.into(),
-        name: member.name.into(),
-        descriptor: member.descriptor.into(),
-    }
-}
-
 fn needs_instance(opcode: Opcode) -> bool {
     matches!(
         opcode,
@@ -278,22 +239,34 @@ fn needs_instance(opcode: Opcode) -> bool {
     )
 }
 
-pub(crate) fn field_access(opcode: Opcode) -> Option<FieldAccess> {
+pub(crate) fn class_use(opcode: Opcode) -> ClassUse {
     match opcode {
-        Opcode::Getfield => Some(FieldAccess::GetField),
-        Opcode::Getstatic => Some(FieldAccess::GetStatic),
-        Opcode::Putfield => Some(FieldAccess::PutField),
-        Opcode::Putstatic => Some(FieldAccess::PutStatic),
-        _ => None,
+        Opcode::New => ClassUse::Instantiate,
+        Opcode::Ldc | Opcode::LdcW => ClassUse::Literal,
+        _ => ClassUse::Other,
     }
 }
 
-pub(crate) fn invoke_kind(opcode: Opcode) -> Option<Invoke> {
-    match opcode {
-        Opcode::Invokevirtual => Some(Invoke::Virtual),
-        Opcode::Invokespecial => Some(Invoke::Special),
-        Opcode::Invokestatic => Some(Invoke::Static),
-        Opcode::Invokeinterface => Some(Invoke::Interface),
-        _ => None,
-    }
+/// `None` if the instruction takes no member.
+#[inline]
+pub(crate) fn member_ref(
+    opcode: Opcode,
+    member: parentage_classfile::MemberRef<'_>,
+) -> Option<MemberRef<'_>> {
+    let method = |invoke| Usage::Method {
+        invoke,
+        names_interface: member.kind == MemberKind::InterfaceMethod,
+    };
+    let usage = match opcode {
+        Opcode::Getfield => Usage::Field(FieldAccess::GetField),
+        Opcode::Getstatic => Usage::Field(FieldAccess::GetStatic),
+        Opcode::Putfield => Usage::Field(FieldAccess::PutField),
+        Opcode::Putstatic => Usage::Field(FieldAccess::PutStatic),
+        Opcode::Invokevirtual => method(Invoke::Virtual),
+        Opcode::Invokespecial => method(Invoke::Special),
+        Opcode::Invokestatic => method(Invoke::Static),
+        Opcode::Invokeinterface => method(Invoke::Interface),
+        _ => return None,
+    };
+    Some(MemberRef { class: member.class, name: member.name, descriptor: member.descriptor, usage })
 }

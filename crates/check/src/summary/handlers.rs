@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use parentage_base::{Throwable, Throwables};
+use parentage_base::Throwables;
 use smallvec::SmallVec;
 
 /// How many instructions are followed from the handlers of one method. Past it, they recover.
@@ -53,7 +53,9 @@ impl Handlers {
     }
 
     pub(super) fn catch_linkage_errors(&self) -> bool {
-        self.recovering.iter().any(|&(_, caught)| caught != Throwable::Security.into())
+        self.recovering
+            .iter()
+            .any(|&(_, caught)| !(caught & Throwables::linkage_errors()).is_empty())
     }
 
     /// Looks for a path from the handler to a return, or back into the code that it protects.
@@ -78,7 +80,7 @@ impl Handlers {
                 }
                 // Scala's `case NonFatal(e)` catches `Throwable`, and rethrows a `LinkageError`.
                 Flow::Calls(b"scala/util/control/NonFatal$", ..) => {
-                    return Throwables::ALL - Throwables::caught_by(b"java/lang/LinkageError");
+                    return Throwables::ALL - Throwables::linkage_errors();
                 }
                 Flow::Calls(_, _, next) => smallvec::smallvec![next],
                 Flow::Continues(next) => next,

@@ -2,13 +2,18 @@
 //! other classes, and the references that fail.
 
 mod bytecode;
+mod dex;
 mod handlers;
+mod member;
 mod recorder;
 
 use parentage_base::{Name, Throwable, Throwables};
 use parentage_link::select::SelectError;
 
-pub(crate) use bytecode::{Scanner, field_access, invoke_kind};
+pub(crate) use bytecode::{Scanner, class_use, member_ref};
+pub(crate) use dex::{DexScanner, Reference, caught_class};
+pub(crate) use member::{MemberName, MemberRef, Resolved, Usage};
+pub(crate) use recorder::ClassUse;
 
 use crate::world::{Class, ClassId, Constraint, LinkError, MemberId, Method};
 
@@ -37,7 +42,7 @@ pub(crate) struct Body {
     sites_end: u32,
     /// Whether its result has a type in which a probe's answer is passed on.
     pub returns_answer: bool,
-    /// Whether it asks for a class or member by name.
+    /// Whether it asks for a class or member by name, or for the API level.
     pub reflects: bool,
     /// Whether one of its handlers recovers from a class that is absent or different.
     pub catches_linkage: bool,
@@ -103,14 +108,6 @@ pub(crate) enum Problem<'w> {
     },
 }
 
-/// A field or method as a reference names it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MemberName {
-    pub class: Name,
-    pub name: Name,
-    pub descriptor: Name,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct FaultSite {
     pub fault: u32,
@@ -126,5 +123,5 @@ pub(crate) struct FaultSite {
 pub(crate) struct Place {
     pub method: u32,
     pub pc: u32,
-    pub line: Option<u16>,
+    pub line: Option<u32>,
 }

@@ -5,12 +5,17 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use parentage_base::descriptor::FieldType;
 use parentage_base::{Name, Throwable, Throwables, name};
-use parentage_link::resolve::{Dependency, FieldAccess, Invoke, ResolvedClass};
+use parentage_link::resolve::{
+    Dependency, FieldAccess, Invoke, ResolvedClass, ensure_instantiable,
+};
 use parentage_link::select::select_special;
 use parentage_link::{Class as _, Hierarchy as _};
 
-use super::{Body, Fault, FaultSite, MemberName, Place, Problem, Site, Summary, Target};
+use super::{
+    Body, Fault, FaultSite, MemberName, MemberRef, Place, Problem, Resolved, Site, Summary, Target,
+};
 use crate::probe::is_reflective_lookup;
+use crate::services::Services;
 use crate::world::{Class, Field, LinkError, Linker, Method, Unloadable};
 
 /// Space that one thread reuses from class to class.
@@ -33,6 +38,14 @@ pub(super) struct Outcome {
     needs_instance: bool,
 }
 
+/// What an instruction does with a class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum ClassUse {
+    Instantiate,
+    Literal,
+    Other,
+}
+
 /// What a call says about the method that makes it.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -53,6 +66,7 @@ enum FaultKey {
 pub(super) struct Recorder<'s, 'w> {
     pub linker: &'s mut Linker<'w>,
     pub class: Class<'w>,
+    services: &'s Services<'w>,
     scratch: &'s mut Scratch,
     summary: Summary<'w>,
     bodies: Vec<Body>,
@@ -65,6 +79,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
     pub(super) fn new(
         scratch: &'s mut Scratch,
         linker: &'s mut Linker<'w>,
+        services: &'s Services<'w>,
         class: Class<'w>,
     ) -> Self {
         scratch.sites.clear();
@@ -76,6 +91,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
         Self {
             linker,
             class,
+            services,
             scratch,
             summary,
             bodies,
@@ -118,7 +134,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
         outcome: &Outcome,
         pc: u32,
         caught: Throwables,
-        line: impl Fn() -> Option<u16>,
+        line: impl Fn() -> Option<u32>,
     ) {
         self.scratch.sites.extend(outcome.targets.clone().map(|target| Site {
             pc,
@@ -159,18 +175,56 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     /// The JDK's own code is taken to work, so uses of it lead nowhere.
     #[inline]
-    pub(super) fn add_if_user(&mut self, class: Class<'w>, target: Target) {
+    fn add_if_user(&mut self, class: Class<'w>, target: Target) {
         if !class.is_platform() {
             self.add(target);
         }
     }
 
     #[inline]
-    pub(super) fn add(&mut self, target: Target) {
+    fn add(&mut self, target: Target) {
         self.scratch.targets.push(target);
     }
 
-    pub(super) fn use_field(&mut self, field: Field<'w>, access: FieldAccess) {
+    pub(super) fn use_class(
+        &mut self,
+        resolved: ResolvedClass<Class<'w>>,
+        usage: ClassUse,
+    ) -> Result<(), LinkError<'w>> {
+        let Some(class) = resolved.element() else { return Ok(()) };
+        if usage == ClassUse::Instantiate {
+            ensure_instantiable(class)?;
+            self.add_if_user(class, Target::Instantiate(class.id()));
+            return Ok(());
+        }
+        self.add_if_user(class, Target::Load(class.id()));
+        if usage == ClassUse::Literal && self.services.is_service(class.name()) {
+            self.add(Target::Service(class.id()));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn use_member(
+        &mut self,
+        member: MemberRef<'_>,
+        resolved: Result<Resolved<'w>, LinkError<'w>>,
+    ) {
+        match resolved {
+            Ok(Resolved::Field(..)) if member.is_api_level() => self.role = Role::Reflects,
+            Ok(Resolved::Field(access, field)) => {
+                self.keep_constraints(field.class, || Some(member.into()));
+                self.use_field(field, access);
+            }
+            Ok(Resolved::Method(invoke, owner, method)) => {
+                self.keep_constraints(method.class, || Some(member.into()));
+                self.call(invoke, owner, method);
+            }
+            Err(error) => self.fail(error, Some(member.into()), std::convert::identity),
+        }
+    }
+
+    fn use_field(&mut self, field: Field<'w>, access: FieldAccess) {
         if field.class.is_platform() {
             return;
         }
@@ -182,12 +236,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
         }
     }
 
-    pub(super) fn call(
-        &mut self,
-        invoke: Invoke,
-        owner: ResolvedClass<Class<'w>>,
-        resolved: Method<'w>,
-    ) {
+    fn call(&mut self, invoke: Invoke, owner: ResolvedClass<Class<'w>>, resolved: Method<'w>) {
         let ResolvedClass::Class(owner) = owner else { return };
         let (is_platform, flags) = (resolved.class.is_platform(), resolved.flags());
         if is_platform {
@@ -252,11 +301,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     /// Keeps the constraints that resolving a member of `declaring` imposed.
     #[inline]
-    pub(super) fn keep_constraints(
-        &mut self,
-        declaring: Class<'w>,
-        member: impl Fn() -> Option<MemberName>,
-    ) {
+    fn keep_constraints(&mut self, declaring: Class<'w>, member: impl Fn() -> Option<MemberName>) {
         while let Some(constraint) = self.linker.constraints.pop() {
             self.add_fault(Problem::Constrained { constraint, declaring }, member());
         }
@@ -270,6 +315,9 @@ impl<'s, 'w> Recorder<'s, 'w> {
         member: Option<MemberName>,
         wrap: impl Fn(Throwable) -> Throwable,
     ) {
+        if self.linker.world.is_guess(&error) {
+            return;
+        }
         let cause = self.linker.world.link_error_throws(&error);
         let key = match (&error, member) {
             (&LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. }, _) => {
@@ -338,8 +386,8 @@ fn role_of(method: Method<'_>) -> Role {
     }
 }
 
-/// A probe's answer is kept as a boolean, or as what it found or made, or null.
+/// A probe's answer is kept as a boolean, as an API level, or as what it found or made, or null.
 fn could_be_flag(access: FieldAccess, descriptor: &[u8]) -> bool {
     matches!(descriptor, b"Z" | b"Ljava/lang/Class;")
-        || access.is_static() && FieldType(descriptor).tag() == b'L'
+        || access.is_static() && matches!(FieldType(descriptor).tag(), b'L' | b'I')
 }

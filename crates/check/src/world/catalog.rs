@@ -6,13 +6,16 @@ use std::hash::BuildHasher;
 use hashbrown::hash_table::Entry as Slot;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use parentage_base::name;
+use parentage_dex::{ClassDef, ClassIndex};
 use parentage_link::load::is_prohibited;
 use parentage_program::{
-    Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Program, SourceId,
+    BootClasses, Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, Program,
+    SourceId,
 };
 use parentage_source::EntryId;
 
 use super::modules::Modules;
+use super::stand_ins;
 use crate::Error;
 
 /// One copy of a class. Ids follow the order of the loaders, their paths and their entries.
@@ -31,7 +34,7 @@ pub(crate) struct Entry<'p> {
     /// The loader that would define this copy.
     pub loader: LoaderId,
     pub source: SourceId,
-    pub entry: EntryId,
+    pub holder: Holder,
     pub origin: EntryOrigin,
     pub obstacle: Option<Obstacle>,
     /// The loader whose turn it is when this copy is found. The platform loader also answers
@@ -46,6 +49,21 @@ impl Entry<'_> {
     }
 }
 
+/// Where in its source a copy is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Holder {
+    File(EntryId),
+    /// `file` counts the source's dex files.
+    Dex {
+        file: u32,
+        class: ClassIndex,
+    },
+    /// Nowhere: it stands in for a class of a platform that is not at hand.
+    StandIn {
+        is_interface: bool,
+    },
+}
+
 /// Why no loader ever looks at a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Obstacle {
@@ -58,6 +76,7 @@ pub(crate) enum Obstacle {
 pub(crate) struct Catalog<'p> {
     pub program: &'p Program,
     pub modules: Modules<'p>,
+    pub has_stand_ins: bool,
     entries: Vec<Entry<'p>>,
     first_copies: HashTable<ClassId>,
     hasher: DefaultHashBuilder,
@@ -68,7 +87,10 @@ pub(crate) struct Catalog<'p> {
 impl<'p> Catalog<'p> {
     pub(crate) fn new(program: &'p Program) -> Result<Self, Error> {
         let modules = Modules::resolve(program)?;
-        let mut entries = list_entries(program, &modules);
+        let has_stand_ins =
+            program.platform.android().is_some_and(|it| it.boot == BootClasses::Unknown);
+        let mut entries = if has_stand_ins { list_stand_ins(program) } else { Vec::new() };
+        list_entries(program, &modules, &mut entries);
         let hasher = DefaultHashBuilder::default();
         let mut first_copies = HashTable::with_capacity(entries.len());
         for index in (0..entries.len()).rev() {
@@ -83,16 +105,36 @@ impl<'p> Catalog<'p> {
             }
         }
         let search_orders = program.search_orders();
-        Ok(Self { program, modules, entries, first_copies, hasher, search_orders })
+        Ok(Self { program, modules, has_stand_ins, entries, first_copies, hasher, search_orders })
     }
 
     pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         (0..self.entries.len() as u32).map(ClassId)
     }
 
+    /// The copies in one source on one loader's path.
+    pub(crate) fn ids_in(
+        &self,
+        loader: LoaderId,
+        source: SourceId,
+    ) -> impl Iterator<Item = ClassId> {
+        self.ids().filter(move |&id| {
+            let entry = self.entry(id);
+            (entry.loader, entry.source) == (loader, source)
+        })
+    }
+
     #[inline]
     pub(crate) fn entry(&self, id: ClassId) -> &Entry<'p> {
         &self.entries[id.index()]
+    }
+
+    /// The definition of a class that is in a dex file.
+    pub(crate) fn definition(&self, id: ClassId) -> Option<ClassDef<'p>> {
+        let Entry { source, holder: Holder::Dex { file, class }, .. } = *self.entry(id) else {
+            return None;
+        };
+        self.program.dex_files(source)[file as usize].dex.class(class)
     }
 
     /// Every copy of a name, whoever can see it.
@@ -154,6 +196,7 @@ impl<'p> Catalog<'p> {
     pub(crate) fn is_prohibited(&self, id: ClassId) -> bool {
         let entry = self.entry(id);
         is_prohibited(entry.name)
+            && self.program.platform.jdk().is_some()
             && !matches!(
                 self.loader_kind(entry.loader),
                 LoaderKind::Bootstrap | LoaderKind::Platform
@@ -174,11 +217,9 @@ fn is_built_in(loader: &LoaderSpec) -> bool {
     loader.kind != LoaderKind::Custom && loader.delegation == Delegation::ParentFirst
 }
 
-fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p>> {
-    let mut entries = Vec::new();
+fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>, entries: &mut Vec<Entry<'p>>) {
     for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
-        let is_built_in = is_built_in(spec);
-        for &parentage_program::PathEntry { source, origin } in &spec.path {
+        for &PathEntry { source, origin, .. } in &spec.path {
             let is_module = program.source(source).module_name().is_some();
             let unresolved =
                 (is_module && !modules.is_resolved(source)).then_some(Obstacle::UnresolvedModule);
@@ -186,15 +227,27 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p
                 Some(platform) if is_module && spec.kind == LoaderKind::Application => platform,
                 _ => loader,
             };
-            entries.extend(program.source(source).classes().map(|(entry, name)| {
-                let owner =
-                    (is_built_in && !is_module).then(|| modules.owner_of(name::package_of(name)));
+            // ART reads no class files, but an SDK's stand for the platform.
+            let reads_files = program.platform.jdk().is_some() || origin == EntryOrigin::Platform;
+            let files = program
+                .source(source)
+                .classes()
+                .filter(|_| reads_files)
+                .map(|(entry, name)| (name, Holder::File(entry)));
+            let in_dex = (0..).zip(program.dex_files(source)).flat_map(|(file, it)| {
+                it.dex
+                    .classes()
+                    .map(move |class| (class.name(), Holder::Dex { file, class: class.index() }))
+            });
+            entries.extend(in_dex.chain(files).map(|(name, holder)| {
+                let owner = (is_built_in(spec) && !is_module)
+                    .then(|| modules.owner_of(name::package_of(name)));
                 let obstacle = unresolved.or(owner.flatten().map(Obstacle::PackageOfModule));
                 Entry {
                     name,
                     loader,
                     source,
-                    entry,
+                    holder,
                     origin,
                     obstacle,
                     answered_by,
@@ -203,5 +256,25 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>) -> Vec<Entry<'p
             }));
         }
     }
-    entries
+}
+
+/// They belong to the boot loader. No finding is about one, so any source will do.
+fn list_stand_ins(program: &Program) -> Vec<Entry<'_>> {
+    let sources = (0..program.sources.len() as u32).map(SourceId);
+    let files = sources.clone().flat_map(|source| program.dex_files(source)).map(|it| &it.dex);
+    let (loader, origin) = (LoaderId(0), EntryOrigin::Platform);
+    let stand_in = |((name, is_interface), source)| {
+        let holder = Holder::StandIn { is_interface };
+        Entry {
+            name,
+            loader,
+            source,
+            holder,
+            origin,
+            obstacle: None,
+            answered_by: loader,
+            next_copy: None,
+        }
+    };
+    stand_ins::needed(files).into_iter().zip(sources.take(1).cycle()).map(stand_in).collect()
 }

@@ -1,11 +1,12 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use parentage_base::{AccessFlags, Declaration, Member, name};
+use parentage_base::{AccessFlags, Declaration, Member, Signature};
 use parentage_link::load::Supertypes;
 use parentage_program::{LoaderId, SourceId};
 
 use super::{ClassId, Unloadable};
+use crate::names::Names;
 
 pub(crate) type Method<'w> = parentage_link::Method<Class<'w>>;
 pub(crate) type Field<'w> = parentage_link::Field<Class<'w>>;
@@ -21,6 +22,7 @@ pub(crate) struct Loaded<'w> {
     /// Whether its module hides it from the class path.
     pub is_concealed: bool,
     pub depth: u16,
+    pub names: Names<'w>,
     pub declaration: &'w Declaration,
     pub supertypes: Supertypes<Class<'w>>,
 }
@@ -49,6 +51,11 @@ impl<'w> Class<'w> {
 
     pub(crate) fn method(self, index: u32) -> Member<'w> {
         self.0.declaration.method(index)
+    }
+
+    /// `lib.Money.of(long)`.
+    pub(crate) fn qualify(self, member: Signature<'_>) -> String {
+        self.0.names.qualified(self.0.declaration.name(), member)
     }
 
     pub(crate) fn is_concrete(self) -> bool {
@@ -102,7 +109,7 @@ impl Hash for Class<'_> {
 /// The name as users write it.
 impl fmt::Display for Class<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        name::dotted(self.0.declaration.name()).fmt(f)
+        self.0.names.class(self.0.declaration.name()).fmt(f)
     }
 }
 

@@ -106,6 +106,7 @@ impl<'w> Linker<'w> {
             is_concealed: entry.is_platform()
                 && world.catalog.modules.conceals(declaration.package()),
             depth,
+            names: world.names,
             declaration,
             supertypes,
         })
@@ -174,7 +175,11 @@ impl<'w> Hierarchy for Linker<'w> {
 
     #[inline]
     fn may_disagree(&self, one: LoaderId, other: LoaderId) -> bool {
-        self.world.has_twins && one != other
+        // Where signatures are loaded and compared, a type that one side lacks is a mismatch too.
+        let is_own = |loader| self.world.catalog.loader_kind(loader) != LoaderKind::Bootstrap;
+        one != other
+            && (self.world.has_twins
+                || !self.world.profile.has_loader_constraints() && is_own(one) && is_own(other))
     }
 
     fn constrain(&mut self, name: &[u8], one: LoaderId, other: LoaderId) -> bool {

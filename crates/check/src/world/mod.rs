@@ -6,27 +6,31 @@
 
 mod catalog;
 mod class;
+mod code;
 mod copies;
 mod linker;
 
 mod modules;
 mod parse;
+mod stand_ins;
 
 use std::sync::OnceLock;
 
-use parentage_base::{JdkRelease, Throwable};
+use parentage_base::Throwable;
 use parentage_link::select::{Selection, select_interface, select_virtual};
 use parentage_link::{Class as _, Profile};
-use parentage_program::{LoaderId, Program};
+use parentage_program::{LoaderId, Platform, Program};
 use parentage_source::Source;
 
-pub(crate) use catalog::{Catalog, ClassId, Entry, Obstacle};
+pub(crate) use catalog::{Catalog, ClassId, Entry, Holder, Obstacle};
 pub(crate) use class::{Class, Field, LinkError, MemberId, Method};
+pub(crate) use code::{Code, ParsedFile};
 pub(crate) use copies::same_bytes;
 pub(crate) use linker::{Constraint, Defect, Linker, Unloadable};
-pub(crate) use parse::{ParseDefect, ParsedFile};
+pub(crate) use parse::ParseDefect;
 
 use crate::Error;
+use crate::names::Names;
 use class::Loaded;
 use linker::Blame;
 use parse::Parsed;
@@ -35,6 +39,7 @@ pub(crate) struct World<'w> {
     pub program: &'w Program,
     pub catalog: &'w Catalog<'w>,
     pub profile: Profile,
+    pub names: Names<'w>,
     /// Whether any two loaders define one name. Without that, no constraint can be violated.
     pub has_twins: bool,
     states: Box<[State<'w>]>,
@@ -54,9 +59,14 @@ impl<'w> World<'w> {
         Self {
             program,
             catalog,
-            profile: Profile::hotspot(
-                program.platform.jdk().map_or(JdkRelease::NEWEST, |jdk| jdk.release),
-            ),
+            profile: match &program.platform {
+                Platform::Jdk(jdk) => Profile::hotspot(jdk.release),
+                Platform::Android(android) => Profile::art(
+                    android.api,
+                    android.manifest.as_ref().map_or(android.api, |it| it.target_sdk),
+                ),
+            },
+            names: Names::of(program),
             has_twins: catalog.twins().next().is_some(),
             states: catalog.ids().map(|_| State::default()).collect(),
             too_deep: OnceLock::new(),

@@ -6,23 +6,9 @@ use std::sync::Mutex;
 use parentage_base::{Declaration, Throwable, name};
 use parentage_classfile::{ClassFile, FormatError, ParseOptions};
 use parentage_program::LoaderKind;
-use parentage_source::{Reader, SignatureFault, Signers, SourceError};
+use parentage_source::{EntryId, Reader, SignatureFault, Signers, SourceError};
 
-use super::{ClassId, World};
-
-self_cell::self_cell!(
-    pub(crate) struct ParsedFile {
-        owner: Vec<u8>,
-        #[covariant]
-        dependent: ClassFile,
-    }
-);
-
-impl ParsedFile {
-    pub(crate) fn file(&self) -> &ClassFile<'_> {
-        self.borrow_dependent()
-    }
-}
+use super::{ClassId, Code, Holder, ParsedFile, World, stand_ins};
 
 pub(super) struct Parsed {
     pub declaration: Declaration,
@@ -54,9 +40,23 @@ impl ParseDefect {
 impl<'w> World<'w> {
     pub(super) fn parsed(&self, id: ClassId, reader: &mut Reader) -> Result<&Parsed, &ParseDefect> {
         let parsed = self.states[id.index()].parsed.get_or_init(|| {
-            let (file, signers) = self.parse(id, reader)?;
-            let declaration = file.file().declaration();
-            let file = Mutex::new(self.is_checked(id).then_some(file));
+            let (declaration, file, signers) =
+                match (self.entry(id).holder, self.catalog.definition(id)) {
+                    (Holder::File(entry), _) => {
+                        let (file, signers) = self.parse(id, entry, reader)?;
+                        (file.file().declaration(), Some(file), signers)
+                    }
+                    (_, Some(definition)) => (definition.declaration(), None, None),
+                    (holder, None) => (
+                        stand_ins::declaration(
+                            self.entry(id).name,
+                            holder == Holder::StandIn { is_interface: true },
+                        ),
+                        None,
+                        None,
+                    ),
+                };
+            let file = Mutex::new(file.filter(|_| self.is_checked(id)));
             Ok(Box::new(Parsed { declaration, signers, file }))
         });
         parsed.as_deref().map_err(|defect| &**defect)
@@ -67,10 +67,13 @@ impl<'w> World<'w> {
         self.parsed(id, reader).ok().map(|parsed| &parsed.declaration)
     }
 
-    /// Takes the waiting file of a class, or else reads it again.
-    pub(crate) fn take_file(&self, id: ClassId, reader: &mut Reader) -> Option<ParsedFile> {
+    /// The code of a class. A class file is taken from where it waits, or else read again.
+    pub(crate) fn take_code(&self, id: ClassId, reader: &mut Reader) -> Option<Code<'w>> {
+        let Holder::File(entry) = self.entry(id).holder else {
+            return self.catalog.definition(id).map(Code::Dex);
+        };
         let waiting = self.parsed(id, reader).ok()?.file.lock().ok()?.take();
-        waiting.or_else(|| self.parse(id, reader).ok().map(|(file, _)| file))
+        waiting.or_else(|| self.parse(id, entry, reader).ok().map(|(file, _)| file)).map(Code::File)
     }
 
     /// Who signed a class of a signed jar.
@@ -83,9 +86,9 @@ impl<'w> World<'w> {
         !self.entry(id).is_platform() || self.program.java.verify_all
     }
 
-    /// Whether the virtual machine skips its verification.
+    /// Whether the virtual machine skips its verification, or there is no platform to verify it by.
     pub(crate) fn is_trusted(&self, id: ClassId) -> bool {
-        self.is_on_boot_path(id) && !self.program.java.verify_all
+        self.is_on_boot_path(id) && !self.program.java.verify_all || self.catalog.has_stand_ins
     }
 
     fn is_on_boot_path(&self, id: ClassId) -> bool {
@@ -95,6 +98,7 @@ impl<'w> World<'w> {
     fn parse(
         &self,
         id: ClassId,
+        file: EntryId,
         reader: &mut Reader,
     ) -> Result<(ParsedFile, Option<Signers>), ParseDefect> {
         let (entry, source) = (self.entry(id), self.source(id));
@@ -106,9 +110,8 @@ impl<'w> World<'w> {
         {
             return Err(ParseDefect::MalformedManifest);
         }
-        let bytes = source.read(entry.entry, reader).map_err(ParseDefect::Unreadable)?;
-        let signers =
-            (reads_manifest && source.is_signed()).then(|| source.signers(entry.entry, &bytes));
+        let bytes = source.read(file, reader).map_err(ParseDefect::Unreadable)?;
+        let signers = (reads_manifest && source.is_signed()).then(|| source.signers(file, &bytes));
         let signers = signers.transpose().map_err(ParseDefect::Signature)?;
         if self.catalog.is_prohibited(id) {
             return Err(ParseDefect::ProhibitedPackage);

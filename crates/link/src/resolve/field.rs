@@ -7,7 +7,7 @@ use crate::lookup::lookup_field;
 use crate::{Class, Field, Hierarchy, LinkError, LinkResult};
 
 /// The instruction that uses a field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FieldAccess {
     GetField,
     GetStatic,

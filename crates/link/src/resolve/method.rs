@@ -7,7 +7,7 @@ use crate::lookup::{Inherited, lookup_in_superclasses, lookup_maximally_specific
 use crate::{Class, Hierarchy, LinkError, LinkResult, Method, Profile};
 
 /// The instruction that calls a method.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Invoke {
     Virtual,
     Special,

@@ -168,6 +168,7 @@ fn entry_point(EntryPoint { rule, name }: &EntryPoint) -> String {
     match rule {
         EntryRule::Main | EntryRule::Pattern => name.clone(),
         EntryRule::MainClass => format!("the Main-Class {name}"),
+        EntryRule::Components => format!("the components of {name}"),
         EntryRule::Folder | EntryRule::FirstEntry => format!("every class in {name}"),
     }
 }

@@ -14,13 +14,16 @@ pub(crate) fn tree(tree: &Tree, lists_platform: bool) -> Page {
 impl Page {
     /// The loader's own line is already indented.
     fn loader(&mut self, tree: &Tree, loader: &TreeLoader, indent: &str, lists_platform: bool) {
-        let delegation = if loader.delegation == "parent-first" {
-            String::new()
-        } else {
-            format!(", {}", loader.delegation)
-        };
+        let remarks = [
+            Some(count(loader.classes, "class")),
+            loader.class.map(str::to_owned),
+            (loader.delegation != "parent-first").then(|| loader.delegation.to_owned()),
+            (!loader.libraries.is_empty())
+                .then(|| format!("with the libraries {}", loader.libraries.join(" and "))),
+        ];
+        let remarks: Vec<_> = remarks.into_iter().flatten().collect();
         self.put(STRONG, &loader.name)
-            .put(FAINT, format_args!("  {}{delegation}", count(loader.classes, "class")))
+            .put(FAINT, format_args!("  {}", remarks.join(", ")))
             .end_line();
         let children: Vec<_> =
             tree.loaders.iter().filter(|it| it.parent.as_ref() == Some(&loader.name)).collect();
@@ -46,6 +49,7 @@ impl Page {
     fn path_entry(&mut self, entry: &TreeEntry, column: usize) {
         let remarks = [
             Some(count(entry.classes, "class")),
+            entry.role.map(str::to_owned),
             entry.version.as_ref().map(|version| format!("version {version}")),
             entry.named_by.as_ref().map(|jar| format!("from the manifest of {jar}")),
         ];

@@ -41,7 +41,8 @@ impl Page {
                 .zip(copy.version.as_ref())
                 .map(|(library, version)| format!("{library} {version}")),
             Some(format!("loader {}", copy.loader)),
-            found.entry.starts_with("META-INF/versions/").then(|| found.entry.clone()),
+            (found.entry.starts_with("META-INF/versions/") || found.entry.contains('!'))
+                .then(|| found.entry.clone()),
             found.identical.map(|same| if same { "same bytes" } else { "other bytes" }.to_owned()),
         ];
         let remarks: Vec<_> = remarks.into_iter().flatten().collect();

@@ -15,7 +15,11 @@ fn assert_refused(folder: &Folder, arguments: &str, parts: &[&str]) {
 fn mistakes_on_the_command_line_are_named() {
     let folder = hidden_library();
     assert_refused(&folder, "check ap.jar", &["ap.jar", "app.jar"]);
-    assert_refused(&folder, "check --main main app.jar", &["main class main", "did you mean Main?"]);
+    assert_refused(
+        &folder,
+        "check --main main app.jar",
+        &["main class main", "did you mean Main?"],
+    );
     assert_refused(&folder, "check --main lib.Api old-1.0.jar", &["lib.Api has no main method"]);
     assert_refused(&folder, "check --entry shop.* app.jar", &["shop.* matches no class"]);
     assert_refused(&folder, "check --jdk nowhere app.jar", &["nowhere"]);
@@ -30,7 +34,10 @@ fn unusable_inputs_are_named() {
     let jar = std::fs::read(folder.0.path().join("app.jar")).unwrap();
     folder.write("cut.jar", &jar[..jar.len() / 2]);
     folder.write("empty/notes.txt", "");
-    folder.write("loaders.toml", "[[loader]]\nname = \"host\"\nparent = \"nobody\"\npath = [\"app.jar\"]\n");
+    folder.write(
+        "loaders.toml",
+        "[[loader]]\nname = \"host\"\nparent = \"nobody\"\npath = [\"app.jar\"]\n",
+    );
     assert_refused(&folder, "check app.jar cut.jar", &["cut.jar"]);
     assert_refused(&folder, "check empty", &["no classes"]);
     assert_refused(&folder, "tree --loaders loaders.toml", &["loaders.toml", "nobody"]);
@@ -44,7 +51,10 @@ fn a_damaged_class_is_a_finding_and_not_the_end() {
     folder.write("classes/Empty.class", "");
     folder.write("classes/Main.class", caller("Main", "Gone", &["go"]).finish());
     let output = folder.run("check --format json classes");
-    assert_eq!(output.findings(), ["error bad-class-file Cut", "error bad-class-file Empty", "error missing-class Main"]);
+    assert_eq!(
+        output.findings(),
+        ["error bad-class-file Cut", "error bad-class-file Empty", "error missing-class Main"]
+    );
     assert_eq!(output.json()["findings"][0]["throws"], "java.lang.ClassFormatError");
 }
 

@@ -27,7 +27,8 @@ error: old-1.0.jar hides new-2.0.jar
 
 #[test]
 fn json_names_the_reference_and_its_copies() {
-    let report = hidden_library().run("check --format json -cp app.jar:old-1.0.jar:new-2.0.jar").json();
+    let report =
+        hidden_library().run("check --format json -cp app.jar:old-1.0.jar:new-2.0.jar").json();
     assert_eq!(report["schema"], 1);
     assert_eq!(report["target"], json!({ "platform": "jdk", "version": JDK.release.0 }));
     assert_eq!(report["summary"], json!({ "classes": 2, "errors": 2, "warnings": 1, "notes": 0 }));
@@ -55,9 +56,18 @@ fn notes_are_counted_and_listed_on_request() {
     folder.jar("app.jar", [("Main", &caller("Main", "Main", &[]))]);
     folder.jar("lib.jar", [("Adapter", &caller("Adapter", "web/Filter", &["install"]))]);
     let quiet = folder.run("check --format json app.jar lib.jar");
-    assert_eq!((quiet.status, quiet.findings().len(), &quiet.json()["summary"]["notes"]), (0, 0, &json!(1)));
-    assert_eq!(folder.run("check --format json --all app.jar lib.jar").findings(), ["note missing-class Adapter"]);
-    assert_eq!(folder.run("check --format json --entry Ada* app.jar lib.jar").findings(), ["error missing-class Adapter"]);
+    assert_eq!(
+        (quiet.status, quiet.findings().len(), &quiet.json()["summary"]["notes"]),
+        (0, 0, &json!(1))
+    );
+    assert_eq!(
+        folder.run("check --format json --all app.jar lib.jar").findings(),
+        ["note missing-class Adapter"]
+    );
+    assert_eq!(
+        folder.run("check --format json --entry Ada* app.jar lib.jar").findings(),
+        ["error missing-class Adapter"]
+    );
 }
 
 #[test]
@@ -66,7 +76,10 @@ fn a_fault_is_reported_once_and_its_victims_are_unlinkable() {
     let (mut base, mut leaf) = (ClassWriter::new("Base"), library("Leaf", &["go"]));
     base.superclass("Gone");
     leaf.superclass("Base");
-    folder.jar("app.jar", [("Main", &caller("Main", "Leaf", &["go"])), ("Base", &base), ("Leaf", &leaf)]);
+    folder.jar(
+        "app.jar",
+        [("Main", &caller("Main", "Leaf", &["go"])), ("Base", &base), ("Leaf", &leaf)],
+    );
     let output = folder.run("check --all --format json --main Main app.jar");
     assert_eq!(output.findings(), ["error missing-class Base"]);
     let unlinkable = |class| json!({ "class": class, "loader": "app", "throws": "java.lang.NoClassDefFoundError" });
@@ -94,7 +107,9 @@ fn threads_do_not_change_the_report() {
     };
     let classes: Vec<_> = names.iter().enumerate().map(class).collect();
     folder.jar("app.jar", names.iter().map(String::as_str).zip(&classes));
-    let [one, many] = [1, 8].map(|threads| folder.run(&format!("check --all --format json --threads {threads} app.jar")));
+    let [one, many] = [1, 8].map(|threads| {
+        folder.run(&format!("check --all --format json --threads {threads} app.jar"))
+    });
     assert!(one.findings().len() > 1000);
     assert_eq!(one.stdout, many.stdout);
 }
@@ -105,7 +120,9 @@ fn names_cannot_act_on_the_terminal() {
     folder.jar("app.jar", [("Main", &caller("Main", "p/\u{1b}c\nerror", &["go"]))]);
     let output = folder.run("check app.jar");
     assert!(output.stdout.contains(r"p.\u{1b}c\nerror is not found"), "{}", output.stdout);
-    assert!(folder.run("check --color always app.jar").stdout.starts_with("\u{1b}[1m\u{1b}[31merror"));
+    assert!(
+        folder.run("check --color always app.jar").stdout.starts_with("\u{1b}[1m\u{1b}[31merror")
+    );
 }
 
 #[test]
@@ -113,7 +130,9 @@ fn every_class_of_each_jdk_verifies() {
     let folder = Folder::new();
     for jdk in JDKS.iter() {
         let modules = if jdk.release.has_modules() { "--add-modules ALL-SYSTEM" } else { "" };
-        let report = parentage(&format!("check --format json -Xverify:all {modules}"), folder.0.path(), jdk).json();
+        let report =
+            parentage(&format!("check --format json -Xverify:all {modules}"), folder.0.path(), jdk)
+                .json();
         assert!(report["summary"]["classes"].as_u64().unwrap() > 15_000, "JDK {}", jdk.release);
         assert_eq!(report["unlinkable"], json!([]), "JDK {}", jdk.release);
     }
@@ -126,6 +145,9 @@ fn the_readme_shows_what_the_example_prints() {
     assert_eq!(built.status, 0, "{}", built.stderr);
     let output = folder.run("check shop.jar reports.jar money.jar").stdout;
     let readme = std::fs::read_to_string(root.join("README.md")).unwrap();
-    assert!(readme.contains(&output.replace(&format!("JDK {}", JDK.release), "JDK 17")), "{output}");
+    assert!(
+        readme.contains(&output.replace(&format!("JDK {}", JDK.release), "JDK 17")),
+        "{output}"
+    );
     assert_eq!(folder.run("check shop.jar money.jar reports.jar").status, 0);
 }

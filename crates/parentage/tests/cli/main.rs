@@ -27,7 +27,9 @@ impl Folder {
     }
 
     fn jar<'a>(&self, name: &str, classes: impl IntoIterator<Item = (&'a str, &'a ClassWriter)>) {
-        let add = |jar: JarBuilder, (name, class): (&str, &ClassWriter)| jar.file(format!("{name}.class"), class.finish());
+        let add = |jar: JarBuilder, (name, class): (&str, &ClassWriter)| {
+            jar.file(format!("{name}.class"), class.finish())
+        };
         self.write(name, classes.into_iter().fold(JarBuilder::new(), add).to_bytes());
     }
 
@@ -59,7 +61,9 @@ fn main_class(name: &str, body: impl FnOnce(&ClassWriter, Body) -> Body) -> Clas
 
 fn caller(name: &str, class: &str, methods: &[&str]) -> ClassWriter {
     main_class(name, |pool, body| {
-        methods.iter().fold(body, |body, it| body.op_u16(Opcode::Invokestatic, pool.method_ref(class, it, "()V")))
+        methods.iter().fold(body, |body, it| {
+            body.op_u16(Opcode::Invokestatic, pool.method_ref(class, it, "()V"))
+        })
     })
 }
 

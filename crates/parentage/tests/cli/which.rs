@@ -24,8 +24,14 @@ fn the_answer_depends_on_who_asks() {
     let folder = hidden_library();
     folder.write("loaders.toml", PLUGIN_LOADERS);
     let ask = |from: &str| {
-        let answer = folder.run(&format!("which lib/Api.class --format json --loaders loaders.toml {from}")).json();
-        let copies = answer["copies"].as_array().unwrap().iter().map(|it| json!([it["status"], it["loader"]]));
+        let answer = folder
+            .run(&format!("which lib/Api.class --format json --loaders loaders.toml {from}"))
+            .json();
+        let copies = answer["copies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| json!([it["status"], it["loader"]]));
         (answer["steps"].as_array().unwrap().len(), json!(copies.collect::<Vec<_>>()))
     };
     assert_eq!(ask(""), (3, json!([["loaded", "host"], ["unseen", "plugin"]])));
@@ -34,7 +40,8 @@ fn the_answer_depends_on_who_asks() {
 
 #[test]
 fn the_jdk_answers_for_its_own_and_nested_names_take_dots() {
-    let answer = hidden_library().run("which java.util.Map.Entry#getKey --format json app.jar").json();
+    let answer =
+        hidden_library().run("which java.util.Map.Entry#getKey --format json app.jar").json();
     assert_eq!((&answer["name"], &answer["found"]), (&json!("java.util.Map$Entry"), &json!(true)));
     assert_eq!(answer["steps"], json!([{ "loader": "bootstrap", "found": true }]));
     assert_eq!(answer["copies"][0]["source"], "java.base");
@@ -46,8 +53,14 @@ fn resources_are_found_in_order() {
     folder.write("first/conf/log.xml", "one");
     folder.write("second.jar", JarBuilder::new().file("conf/log.xml", "one").to_bytes());
     let answer = folder.run("which conf/log.xml --format json first second.jar").json();
-    assert_eq!((&answer["kind"], &answer["copies"][0]["source"]), (&json!("resource"), &json!("first")));
-    assert_eq!((&answer["copies"][1]["status"], &answer["copies"][1]["identical"]), (&json!("hidden"), &json!(true)));
+    assert_eq!(
+        (&answer["kind"], &answer["copies"][0]["source"]),
+        (&json!("resource"), &json!("first"))
+    );
+    assert_eq!(
+        (&answer["copies"][1]["status"], &answer["copies"][1]["identical"]),
+        (&json!("hidden"), &json!(true))
+    );
 }
 
 #[test]
@@ -64,5 +77,9 @@ fn a_copy_that_cannot_load_says_why() {
     folder.jar("lib.jar", [("Adapter", &class)]);
     let output = folder.run("which Adapter lib.jar");
     assert_eq!(output.status, 1);
-    assert!(output.stdout.contains("NoClassDefFoundError: web.Filter, a supertype of Adapter, is not found"));
+    assert!(
+        output
+            .stdout
+            .contains("NoClassDefFoundError: web.Filter, a supertype of Adapter, is not found")
+    );
 }

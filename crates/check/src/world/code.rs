@@ -1,0 +1,104 @@
+//! A class's code in either format, for the few questions that are asked after it is linked.
+
+use parentage_base::Signature;
+use parentage_classfile::ClassFile;
+use parentage_dex::ClassDef;
+
+use crate::summary::{MemberName, MemberRef, Reference, Usage, member_ref};
+
+self_cell::self_cell!(
+    pub(crate) struct ParsedFile {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: ClassFile,
+    }
+);
+
+impl ParsedFile {
+    pub(crate) fn file(&self) -> &ClassFile<'_> {
+        self.borrow_dependent()
+    }
+}
+
+pub(crate) enum Code<'p> {
+    File(ParsedFile),
+    Dex(ClassDef<'p>),
+}
+
+impl Code<'_> {
+    pub(crate) fn source_file(&self) -> Option<&[u8]> {
+        match self {
+            Self::File(parsed) => parsed.file().source_file(),
+            Self::Dex(definition) => definition.source_file(),
+        }
+    }
+
+    pub(crate) fn line_of(&self, method: u32, pc: u32) -> Option<u32> {
+        match self {
+            Self::File(parsed) => {
+                parsed.file().methods().get(method as usize)?.code?.line_of(pc).map(u32::from)
+            }
+            Self::Dex(definition) => definition.methods().nth(method as usize)?.code?.line_of(pc),
+        }
+    }
+
+    /// The methods that write a field of this class.
+    pub(crate) fn writers(&self, field: Signature<'_>) -> Vec<u32> {
+        let mut writers = Vec::new();
+        self.for_each_member(|method, it| {
+            let writes = matches!(it.usage, Usage::Field(access) if access.is_write());
+            if writes
+                && (it.name, it.descriptor, it.class) == (field.name, field.descriptor, self.name())
+            {
+                writers.push(method);
+            }
+        });
+        writers.dedup();
+        writers
+    }
+
+    /// The first field or method that a method uses.
+    pub(crate) fn first_member(&self, method: u32) -> Option<MemberName> {
+        let mut first = None;
+        self.for_each_member(|user, member| {
+            first = first.take().or_else(|| (user == method).then(|| member.into()))
+        });
+        first
+    }
+
+    fn name(&self) -> &[u8] {
+        match self {
+            Self::File(parsed) => parsed.file().name(),
+            Self::Dex(definition) => definition.name(),
+        }
+    }
+
+    fn for_each_member(&self, mut visit: impl FnMut(u32, MemberRef<'_>)) {
+        match self {
+            Self::File(parsed) => {
+                for (index, code) in (0..)
+                    .zip(parsed.file().methods())
+                    .filter_map(|(index, it)| Some((index, it.code?)))
+                {
+                    let instructions = code.instructions().map_while(Result::ok);
+                    let members = instructions.filter_map(|it| {
+                        member_ref(it.opcode, parsed.file().pool().member_ref(it.pool_index()?)?)
+                    });
+                    members.for_each(|member| visit(index, member));
+                }
+            }
+            Self::Dex(definition) => {
+                for (index, code) in (0..)
+                    .zip(definition.methods())
+                    .filter_map(|(index, it)| Some((index, it.code?)))
+                {
+                    let references =
+                        code.instructions().map_while(Result::ok).filter_map(Reference::of);
+                    references
+                        .filter_map(|it| it.member(definition.dex()))
+                        .for_each(|member| visit(index, member));
+                }
+            }
+        }
+    }
+}
