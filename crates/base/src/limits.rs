@@ -6,6 +6,12 @@ pub const MAX_ENTRY_BYTES: u64 = 64 << 20;
 /// The most entries in one jar or folder.
 pub const MAX_ENTRIES: usize = 4_000_000;
 
+/// The most signature blocks that are read in one jar.
+pub const MAX_SIGNATURE_BLOCKS: usize = 256;
+
+/// The most signers, and certificates, that are read in one signature block.
+pub const MAX_SIGNERS: usize = 64;
+
 /// How deep folders may nest below a class-path entry.
 pub const MAX_FOLDER_DEPTH: usize = 128;
 
@@ -18,6 +24,18 @@ pub const MAX_DESCRIPTION_BYTES: u64 = 16 << 20;
 /// The most loaders in a `loaders.toml`.
 pub const MAX_LOADERS: usize = 1_000;
 
+/// The most bytes that the dex files of one program may inflate to, together.
+pub const MAX_DEX_BYTES: u64 = 2 << 30;
+
+/// The most bytes in an `AndroidManifest.xml`.
+pub const MAX_APP_MANIFEST_BYTES: u64 = 8 << 20;
+
+/// The most bytes in a name in an `AndroidManifest.xml`.
+pub const MAX_MANIFEST_NAME_BYTES: usize = 2048;
+
+/// The most bytes in a mapping file.
+pub const MAX_MAPPING_BYTES: u64 = 2 << 30;
+
 /// The longest chain of supertypes above one class.
 pub const MAX_HIERARCHY_DEPTH: usize = 1_000;
 
@@ -26,6 +44,9 @@ pub const MAX_VERIFIER_STEPS: u64 = 500_000_000;
 
 /// The most type slots that a verifier may hold for the frames of one method.
 pub const MAX_VERIFIER_SLOTS: usize = 32_000_000;
+
+/// The most class names that a verifier tells apart for one class.
+pub const MAX_VERIFIER_NAMES: usize = 1 << 18;
 
 /// The stack of a thread that links classes: enough for `MAX_HIERARCHY_DEPTH` nested loads.
 pub const LINKER_STACK_BYTES: usize = 32 << 20;

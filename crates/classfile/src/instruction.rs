@@ -65,7 +65,7 @@ impl<'a> Instruction<'a> {
         self.pc + self.bytes.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pool_index(&self) -> Option<u16> {
         use Opcode::*;
         match self.opcode {

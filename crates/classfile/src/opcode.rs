@@ -11,7 +11,7 @@ macro_rules! opcodes {
         }
 
         impl Opcode {
-            #[inline]
+            #[inline(always)]
             pub const fn from_byte(byte: u8) -> Option<Self> {
                 match byte {
                     $($byte => Some(Self::$variant),)*

@@ -141,8 +141,8 @@ impl Profile {
     }
 
     /// Whether `invokeinterface` reports conflicting defaults as such. Where it does not, it
-    /// throws `AbstractMethodError`, against JVMS 6.5.
+    /// throws `AbstractMethodError`, against JVMS 6.5 (JDK-8356942).
     pub(crate) fn names_conflicts_through_interfaces(self) -> bool {
-        !self.is_hotspot_since(11)
+        !self.is_hotspot_since(11) || self.is_hotspot_since(25)
     }
 }

@@ -1,12 +1,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use parentage_base::limits::{MAX_LOADERS, MAX_PATH_ENTRIES};
+use parentage_base::limits::{MAX_DEX_BYTES, MAX_LOADERS, MAX_PATH_ENTRIES};
 use parentage_base::{JdkRelease, Name};
 use parentage_dex::DexError;
 use parentage_source::{ManifestError, SourceError};
 
-use crate::limits::MAX_DEX_BYTES;
 use crate::{ApiOrigin, ContextFault, JdkOrigin, MappingFault, Unsupported};
 
 /// Why a program cannot be opened.

@@ -12,7 +12,6 @@ mod declared;
 mod error;
 mod jdk;
 mod jvm;
-mod limits;
 mod links;
 mod loader;
 mod loaders_file;

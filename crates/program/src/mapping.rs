@@ -8,11 +8,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use parentage_base::limits::MAX_MAPPING_BYTES;
 use proguard::{LineMapping, ProguardRecord};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::limits::MAX_MAPPING_BYTES;
 use crate::{ProgramError, text_file};
 
 /// The original names of an obfuscated program. Class names have dots.

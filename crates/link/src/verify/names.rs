@@ -4,10 +4,11 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
+use parentage_base::limits::MAX_VERIFIER_NAMES;
 use parentage_base::name;
 
 use super::rejection::{Fault, Flaw};
-use super::types::{MAX_NAMES, NameId};
+use super::types::NameId;
 
 #[derive(Debug, Default)]
 pub(super) struct Names {
@@ -61,7 +62,7 @@ impl Names {
     /// Adds a visible class that is not loaded yet.
     #[inline]
     pub(super) fn insert(&mut self, hash: u64, name: &[u8]) -> Result<NameId, Flaw> {
-        if self.entries.len() == MAX_NAMES {
+        if self.entries.len() == MAX_VERIFIER_NAMES {
             return Err(Fault::TooManyNames.into());
         }
         Ok(self.push(hash, name))

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use parentage_base::limits::{MAX_VERIFIER_SLOTS, MAX_VERIFIER_STEPS};
+use parentage_base::limits::{MAX_VERIFIER_NAMES, MAX_VERIFIER_SLOTS, MAX_VERIFIER_STEPS};
 use parentage_base::{Name, Throwable, name};
 use parentage_classfile::{BadInstructionCause, Opcode};
 
 use super::Strategy;
 use super::names::Names;
-use super::types::{MAX_NAMES, Type};
+use super::types::Type;
 
 /// A rule that a method's code breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -328,7 +328,9 @@ impl Fault {
             TooManySlots => {
                 return write!(f, "Past the limit of {MAX_VERIFIER_SLOTS} verifier slots");
             }
-            TooManyNames => return write!(f, "Past the limit of {MAX_NAMES} class names a class"),
+            TooManyNames => {
+                return write!(f, "Past the limit of {MAX_VERIFIER_NAMES} class names a class");
+            }
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Verification types (JVMS 4.10.1.2), each in one word.
 
+use parentage_base::limits::MAX_VERIFIER_NAMES;
+
 /// A class's place in the table of [`Names`](super::names::Names).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct NameId(pub(super) u32);
@@ -16,8 +18,7 @@ const DIMENSIONS_MASK: u32 = (1 << PAYLOAD_SHIFT) - (1 << DIMENSIONS_SHIFT);
 /// The tag and the dimensions.
 const SHAPE_MASK: u32 = (1 << PAYLOAD_SHIFT) - 1;
 
-/// How many classes a type can tell apart.
-pub(super) const MAX_NAMES: usize = 1 << (u32::BITS - PAYLOAD_SHIFT);
+const _: () = assert!(MAX_VERIFIER_NAMES <= 1 << (u32::BITS - PAYLOAD_SHIFT));
 
 /// The most dimensions of an array type (JVMS 4.4.1).
 pub(super) const MAX_DIMENSIONS: u32 = 255;

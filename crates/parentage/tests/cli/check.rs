@@ -134,7 +134,12 @@ fn every_class_of_each_jdk_verifies() {
             parentage(&format!("check --format json -Xverify:all {modules}"), folder.0.path(), jdk)
                 .json();
         assert!(report["summary"]["classes"].as_u64().unwrap() > 15_000, "JDK {}", jdk.release);
-        assert_eq!(report["unlinkable"], json!([]), "JDK {}", jdk.release);
+        // A vendor's extension may need classes that only its other products have.
+        let mut unlinkable = report["unlinkable"].as_array().unwrap().clone();
+        unlinkable.retain(|it| {
+            it["loader"] != "extension" || it["throws"] != "java.lang.NoClassDefFoundError"
+        });
+        assert_eq!(json!(unlinkable), json!([]), "JDK {}", jdk.release);
     }
 }
 

@@ -92,7 +92,9 @@ fn what_conflicting_defaults_throw_depends_on_the_instruction() {
         assert_throws(Some(error), 8, &[("Main", main), ("I", &i), ("J", &j), ("C", &c)])
     };
     through(&calls(Opcode::Invokevirtual, "C", "C"), "IncompatibleClassChangeError");
-    through(&calls(Opcode::Invokeinterface, "I", "C"), "AbstractMethodError");
+    let is_mended = JDK.release.at_least(25);
+    let error = if is_mended { "IncompatibleClassChangeError" } else { "AbstractMethodError" };
+    through(&calls(Opcode::Invokeinterface, "I", "C"), error);
 }
 
 #[test]

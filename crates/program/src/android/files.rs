@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use parentage_base::limits::MAX_PATH_ENTRIES;
+use parentage_base::limits::{MAX_DEX_BYTES, MAX_PATH_ENTRIES};
 use parentage_base::name;
 use parentage_dex::{Checks, ClassDef, DexFile};
 use parentage_source::{EntryId, Reader, Source, SourceKind, Split};
@@ -13,7 +13,6 @@ use rayon::prelude::*;
 use super::AppManifest;
 use crate::class_path::{Request, canonical};
 use crate::content::Content;
-use crate::limits::MAX_DEX_BYTES;
 use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
 
 /// One dex file on a loader's path.

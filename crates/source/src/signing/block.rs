@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use der::asn1::{AnyRef, ObjectIdentifier as Oid};
 use der::{Decode, EncodingRules, SliceReader, Tag, Tagged};
+use parentage_base::limits::MAX_SIGNERS;
 
 use super::algorithm::{Algorithm, MIN_KEY_BITS, SHA1_DISABLED_FROM};
 
@@ -13,9 +14,6 @@ const DSA: Oid = Oid::new_unwrap("1.2.840.10040.4.1");
 const RSA: Oid = Oid::new_unwrap("1.2.840.113549.1.1.1");
 const MESSAGE_DIGEST: Oid = Oid::new_unwrap("1.2.840.113549.1.9.4");
 const TIMESTAMP: Oid = Oid::new_unwrap("1.2.840.113549.1.9.16.2.14");
-
-/// Far more signers, or certificates, than any block has.
-const MAX_SET_LEN: usize = 64;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Certificate {
@@ -196,5 +194,5 @@ fn children(parent: AnyRef) -> Option<Vec<AnyRef>> {
 fn sequence(bytes: &[u8]) -> Option<Vec<AnyRef<'_>>> {
     let mut reader = SliceReader::new_with_encoding_rules(bytes, EncodingRules::Ber).ok()?;
     let values = std::iter::from_fn(|| AnyRef::decode(&mut reader).ok());
-    Some(values.take(MAX_SET_LEN).collect())
+    Some(values.take(MAX_SIGNERS).collect())
 }

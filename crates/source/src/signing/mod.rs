@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use hashbrown::HashMap;
+use parentage_base::limits::MAX_SIGNATURE_BLOCKS;
 use parentage_base::{JdkRelease, name};
 
 use self::algorithm::Algorithm;
@@ -22,9 +23,6 @@ use crate::manifest::Section;
 use crate::{EntryId, Manifest, Reader, Source};
 
 const BLOCK_EXTENSIONS: [&[u8]; 3] = [b".RSA", b".DSA", b".EC"];
-
-/// Far more signatures than a jar has, even one merged from many.
-const MAX_BLOCKS: usize = 256;
 
 /// The certificates that sign an entry. All classes of a package must have the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -140,7 +138,7 @@ impl Signing {
             counts.then_some((entry, *files.get(&stem)?, stem))
         });
         let mut reader = Reader::default();
-        for (block, file, stem) in blocks.take(MAX_BLOCKS) {
+        for (block, file, stem) in blocks.take(MAX_SIGNATURE_BLOCKS) {
             let mut read = |entry| jar.read(entry, &mut reader).ok();
             let Some((block, file)) = read(block).zip(read(file)) else { continue };
             let Some(block) = Block::parse(&block, &file).map(Arc::new) else { continue };

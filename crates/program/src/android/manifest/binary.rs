@@ -3,8 +3,9 @@
 //! Only what is asked for is decoded, so neither deep nesting nor a long string that is used
 //! often can cost more than the file's size warrants.
 
+use parentage_base::limits::MAX_MANIFEST_NAME_BYTES;
+
 use super::element::{Attribute, DEPTH, Element};
-use crate::limits::MAX_MANIFEST_NAME_BYTES;
 
 const STRING_POOL: u16 = 0x0001;
 const START_ELEMENT: u16 = 0x0102;

@@ -4,12 +4,12 @@ mod binary;
 mod element;
 mod proto;
 
+use parentage_base::limits::MAX_APP_MANIFEST_BYTES;
 use parentage_source::{EntryId, Reader, Source, SourceError};
 
 use self::element::{Attribute, Element};
 use super::level::NEWEST_API;
 use crate::SourceId;
-use crate::limits::MAX_APP_MANIFEST_BYTES;
 
 /// The manifest of an APK, or of a bundle's modules together.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! XML as aapt2 compiles it for a bundle: the fields of its `Resources.proto` that matter here.
 
+use parentage_base::limits::MAX_MANIFEST_NAME_BYTES;
 use prost::Message;
 
 use super::element::{Attribute, Element};
-use crate::limits::MAX_MANIFEST_NAME_BYTES;
 
 #[derive(Message)]
 struct XmlNode {
