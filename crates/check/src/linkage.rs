@@ -7,6 +7,7 @@ use parentage_base::{Name, Throwable};
 use parentage_link::Class as _;
 use parentage_link::prepare::{constrain_override, overrides_across_loaders};
 use parentage_link::verify::{Verifier, VerifyCause};
+use parentage_link::verify_dex::DexVerifier;
 use rayon::prelude::*;
 
 use crate::Progress;
@@ -160,6 +161,7 @@ struct Worker<'s, 'w> {
 #[derive(Default)]
 struct Tools<'w> {
     verifier: Verifier,
+    dex_verifier: DexVerifier,
     scanner: Scanner<'w>,
     dex_scanner: DexScanner,
 }
@@ -204,7 +206,17 @@ impl<'w> Worker<'_, 'w> {
                     },
                 )
             }
-            Code::Dex(_) => Ok(()),
+            Code::Dex(definition) => {
+                self.tools.dex_verifier.verify_class(&mut self.linker, class, *definition).map_err(
+                    |it| {
+                        (
+                            it.method,
+                            it.pc,
+                            wrong(Throwable::Verify, it.fault.to_string(), it.fault.types()),
+                        )
+                    },
+                )
+            }
         };
         verdict.map_err(|(method, pc, cause)| {
             let place = Place {
@@ -242,7 +254,7 @@ impl<'w> Worker<'_, 'w> {
                 tools.scanner.summarize(linker, services, class, parsed.file(), assumptions)
             }
             Code::Dex(definition) => {
-                let assumptions = std::iter::empty();
+                let assumptions = tools.dex_verifier.assumptions().filter(|_| is_verified);
                 tools.dex_scanner.summarize(linker, services, class, *definition, assumptions)
             }
         }

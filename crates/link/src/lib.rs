@@ -1,5 +1,5 @@
 //! The rules of loading and linking, each written once, in modules named for the life cycle:
-//! [`load`], [`verify`], [`prepare`], [`resolve`], [`initialize`], and [`select`] for use.
+//! [`load`], [`verify`] and [`verify_dex`], [`prepare`], [`resolve`], [`initialize`], and [`select`] for use.
 //!
 //! The rules own no lock, heap or I/O: they see classes through [`Class`] and load them through
 //! [`Hierarchy`]. A function named `lookup_*` never loads; `find_*` and `resolve_*` may.
@@ -13,6 +13,8 @@ pub mod prepare;
 pub mod resolve;
 pub mod select;
 pub mod verify;
+pub mod verify_dex;
+pub mod wording;
 
 mod access;
 mod constraint;

@@ -81,6 +81,30 @@ impl Profile {
         if self.is_art() { Throwable::Linkage } else { self.final_superclass_error() }
     }
 
+    // Verification of dex.
+
+    /// Whether an instruction with a soft failure is taken to throw, so that the code that only
+    /// it leads to goes unchecked.
+    pub(crate) fn ends_paths_at_soft_failures(self) -> bool {
+        self.api().min(self.target_api()).is_some_and(|api| api < 32)
+    }
+
+    /// Whether naming an absent class, or writing another class's absent field, is a soft failure,
+    /// as the access might have been denied.
+    pub(crate) fn takes_absence_for_denial(self) -> bool {
+        self.api().min(self.target_api()).is_some_and(|api| api >= 28)
+    }
+
+    /// Whether a class is rejected if an absent one leaves it open what a method returns.
+    pub(crate) fn rejects_unresolved_results(self) -> bool {
+        self.api() == Some(30) && self.target_api() >= Some(30)
+    }
+
+    /// Whether the opcodes with which ART once rewrote code are let through in dead code.
+    pub(crate) fn has_quickened_opcodes(self) -> bool {
+        self.api().is_some_and(|api| api <= 30)
+    }
+
     // Preparation.
 
     /// Whether loaders are bound by constraints (JVMS 5.3.4). If not, the types in the descriptor

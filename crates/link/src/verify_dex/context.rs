@@ -1,0 +1,162 @@
+//! What the verifier knows while it works on one class.
+
+use hashbrown::HashSet;
+use parentage_base::Name;
+use parentage_base::limits::MAX_VERIFIER_STEPS;
+use parentage_dex::{ClassDef, DexFile};
+
+use super::fault::{HardFault, Verdict};
+use super::members::Members;
+use super::reg_type::{MAX_TYPES, RegType};
+use super::types::Types;
+use crate::verify::Assumption;
+use crate::{Class, Hierarchy, Profile};
+
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    types: Types,
+    members: Members,
+    assumptions: Assumptions,
+}
+
+#[derive(Debug, Default)]
+struct Assumptions {
+    /// The method and the `pc`, then the class and the interface.
+    places: Vec<(u32, u32, [Name; 2])>,
+    seen: HashSet<(u32, [usize; 2])>,
+}
+
+impl Scratch {
+    pub(super) fn assumptions(&self) -> impl Iterator<Item = Assumption<'_>> {
+        self.assumptions.places.iter().map(|&(method, pc, [ref class, ref interface])| Assumption {
+            method,
+            pc,
+            class,
+            interface,
+        })
+    }
+}
+
+pub(super) struct Context<'a, H: Hierarchy> {
+    pub(super) hierarchy: &'a mut H,
+    pub(super) profile: Profile,
+    pub(super) class: H::Class,
+    pub(super) this: RegType,
+    pub(super) dex: &'a DexFile,
+    /// The place of the method that is being verified, and the instruction if there is one.
+    pub(super) method: u32,
+    pub(super) pc: Option<u32>,
+    pub(super) types: &'a mut Types,
+    pub(super) members: &'a mut Members,
+    /// The classes that `types` refers to, starting with `Object`.
+    pub(super) classes: Vec<H::Class>,
+    assumptions: &'a mut Assumptions,
+    steps: u64,
+}
+
+impl<'a, H: Hierarchy> Context<'a, H> {
+    pub(super) fn new(
+        hierarchy: &'a mut H,
+        class: H::Class,
+        definition: ClassDef<'a>,
+        Scratch { types, members, assumptions }: &'a mut Scratch,
+    ) -> Self {
+        types.clear();
+        members.clear();
+        assumptions.places.clear();
+        assumptions.seen.clear();
+        let mut context = Self {
+            profile: hierarchy.profile(),
+            hierarchy,
+            class,
+            this: RegType::OBJECT,
+            dex: definition.dex(),
+            method: 0,
+            pc: None,
+            types,
+            members,
+            classes: Vec::with_capacity(64),
+            assumptions,
+            steps: 0,
+        };
+        context.type_of_class(class.ancestry().last().unwrap_or(class));
+        context.this = context.type_of_class(class);
+        context
+    }
+
+    /// Counts work that the size of the file does not bound.
+    #[inline]
+    pub(super) fn spend(&mut self, steps: usize) {
+        self.steps += steps as u64;
+    }
+
+    #[inline]
+    pub(super) fn ensure_steps_left(&self) -> Verdict {
+        if self.steps > MAX_VERIFIER_STEPS {
+            return Err(HardFault::past_limit(MAX_VERIFIER_STEPS, "verifier steps a class"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn ensure_within_limits(&self) -> Verdict {
+        if self.types.is_full() {
+            return Err(HardFault::past_limit(MAX_TYPES as u64, "types and allocations a class"));
+        }
+        self.ensure_steps_left()
+    }
+
+    /// Notes that `found` passes as `expected`, if that is an interface that it does not implement.
+    #[inline]
+    pub(super) fn assume(&mut self, expected: RegType, found: RegType) {
+        let types = [found.place(), expected.place()];
+        if types[0] != types[1]
+            && self.is_interface(expected)
+            && !found.is_partial()
+            && !found.is_any_object()
+            && let Some((class, interface)) = self.class_of(found).zip(self.class_of(expected))
+            && !self.is_subtype(class, interface)
+            && self.assumptions.seen.insert((self.method, types))
+        {
+            let names = [class, interface].map(|it| Name::from(it.name()));
+            self.spend(names.iter().map(|it| it.len()).sum::<usize>() * KEPT_BYTE_STEPS);
+            self.assumptions.places.push((self.method, self.pc.unwrap_or(0), names));
+        }
+    }
+}
+
+/// What a byte costs that is kept until the class is done, so that the steps bound memory too.
+pub(super) const KEPT_BYTE_STEPS: usize = 8;
+
+/// Answers by a dex file's index, which are forgotten at no cost.
+#[derive(Debug, Default)]
+pub(super) struct Memo<T> {
+    /// Each answer with the generation that it belongs to.
+    answers: Vec<(u32, T)>,
+    generation: u32,
+}
+
+impl<T: Copy + Default> Memo<T> {
+    pub(super) fn clear(&mut self) {
+        if self.generation == u32::MAX {
+            *self = Self::default();
+        }
+        self.generation += 1;
+    }
+
+    #[inline]
+    pub(super) fn get(&self, index: u32) -> Option<T> {
+        self.answers.get(index as usize).filter(|it| it.0 == self.generation).map(|it| it.1)
+    }
+
+    /// Instructions have 16 bits for an index, and no other is remembered.
+    #[inline]
+    pub(super) fn set(&mut self, index: u32, answer: T) -> T {
+        if let Ok(index) = u16::try_from(index).map(usize::from) {
+            if index >= self.answers.len() {
+                self.answers.resize(index + 1, (0, T::default()));
+            }
+            self.answers[index] = (self.generation, answer);
+        }
+        answer
+    }
+}
