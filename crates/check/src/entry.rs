@@ -21,6 +21,8 @@ pub(crate) struct EntryPoints {
     pub classes: Vec<ClassId>,
     /// Those of `classes` that only Android itself calls.
     pub components: HashSet<ClassId>,
+    /// Whether the user named them.
+    pub are_named: bool,
     pub absent: Vec<AbsentEntry>,
     pub described: Vec<report::EntryPoint>,
 }
@@ -46,7 +48,8 @@ impl EntryPoints {
         for pattern in &options.entries {
             entries.add_pattern(linkage, pattern)?;
         }
-        if entries.described.is_empty() {
+        entries.are_named = !entries.described.is_empty();
+        if !entries.are_named {
             let loaders = (0..).map(LoaderId).zip(&program.loaders);
             let own = loaders
                 .filter(|(_, it)| matches!(it.kind, LoaderKind::Application | LoaderKind::Custom));

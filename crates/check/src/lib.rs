@@ -60,28 +60,32 @@ impl Progress for () {}
 
 /// Checks a program on the current rayon pool, whose threads need
 /// [`LINKER_STACK_BYTES`](parentage_base::limits::LINKER_STACK_BYTES) of stack.
-pub fn check(
+///
+/// `conclude` gets the report before the classes are freed, so that a command can exit without that.
+pub fn check<T>(
     program: &Program,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<Report, Error> {
+    conclude: impl FnOnce(Report) -> T,
+) -> Result<T, Error> {
     let Some(unpatched) = program.without_patches() else {
         let pass = Pass { lists_notes: options.lists_notes, early_classes: None };
-        return examine(program, options, pass, progress, |_| {});
+        return examine(program, options, pass, progress, |report, _| conclude(report));
     };
     // Notes take part in the comparison: a patch can turn one into an error.
-    let (pass, mut early) = (Pass { lists_notes: true, early_classes: None }, HashSet::new());
-    let before = examine(&unpatched, options, pass, progress, |linkage| {
-        early = patch::early_classes(linkage)
+    let pass = Pass { lists_notes: true, early_classes: None };
+    let before = examine(&unpatched, options, pass, progress, |report, linkage| {
+        (report.findings, patch::early_classes(linkage))
     });
-    let after =
-        examine(program, options, Pass { early_classes: Some(&early), ..pass }, progress, |_| {})?;
     // The patch may be what supplies an entry point; then there is nothing to compare with.
-    Ok(patch::keep_changes(
-        after,
-        &before.map(|it| it.findings).unwrap_or_default(),
-        options.lists_notes,
-    ))
+    let (known, early) = before.unwrap_or_default();
+    examine(
+        program,
+        options,
+        Pass { early_classes: Some(&early), ..pass },
+        progress,
+        |report, _| conclude(patch::keep_changes(report, &known, options.lists_notes)),
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -91,13 +95,13 @@ struct Pass<'a> {
     early_classes: Option<&'a HashSet<Name>>,
 }
 
-fn examine(
+fn examine<T>(
     program: &Program,
     options: &Options,
     pass: Pass<'_>,
     progress: &dyn Progress,
-    inspect: impl FnOnce(&Linkage<'_>),
-) -> Result<Report, Error> {
+    conclude: impl FnOnce(Report, &Linkage<'_>) -> T,
+) -> Result<T, Error> {
     let catalog = Catalog::new(program)?;
     let world = World::new(&catalog);
     if !catalog.ids().any(|id| world.is_checked(id)) {
@@ -108,7 +112,6 @@ fn examine(
 
     let linkage = Linkage::new(&world, &services, progress);
     world.ensure_within_limits()?;
-    inspect(&linkage);
     progress.finished("link");
 
     let entries = EntryPoints::choose(&linkage, options)?;
@@ -118,5 +121,5 @@ fn examine(
 
     let report = findings::report(&linkage, &services, &reach, &mut probes, entries, pass);
     progress.finished("findings");
-    Ok(report)
+    Ok(conclude(report, &linkage))
 }

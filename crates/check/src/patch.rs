@@ -95,6 +95,9 @@ impl<'w> Start<'w> {
 
 fn named_classes(definition: ClassDef<'_>) -> Vec<&[u8]> {
     let (dex, mut names) = (definition.dex(), Vec::new());
+    let with_code = definition.methods().filter(|it| it.code.is_some());
+    let own = with_code.filter_map(|it| dex.method(it.index));
+    names.extend(own.flat_map(|it| descriptor::classes_in(it.descriptor)));
     for code in definition.methods().filter_map(|it| it.code) {
         let caught = code.tries().flat_map(|it| it.handlers()).filter_map(|it| it.catch_type);
         names.extend(caught.filter_map(|it| dex.class_name(it)));

@@ -104,7 +104,7 @@ fn existing(catalog: &Catalog<'_>, class: &[u8]) -> Option<Name> {
 }
 
 fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
-    let names = catalog.ids().map(|id| catalog.entry(id).name);
+    let names = catalog.ids().map(|id| catalog.entry(id).name).filter(|&it| it != class);
     let is_similar =
         |it: &&[u8]| name::simple_name(it).eq_ignore_ascii_case(name::simple_name(class));
     let mut similar: Vec<_> = names.filter(is_similar).map(name::dotted).collect();
@@ -181,12 +181,12 @@ fn class_copies(
 }
 
 fn why_broken(world: &World<'_>, culprit: ClassId) -> String {
-    let class = name::dotted(world.entry(culprit).name);
+    let class = world.names.class(world.entry(culprit).name);
     match world.defect(culprit) {
         Some(Defect::Parse(defect)) => wording::parse_defect(world, culprit, defect),
         Some(Defect::Circular(cycle)) => wording::cycle(world, cycle),
         Some(Defect::Link(LinkError::Unloadable { name, .. })) => {
-            format!("{}, a supertype of {class}, is not found", name::dotted(name))
+            format!("{}, a supertype of {class}, is not found", world.names.class(name))
         }
         _ => format!("{class} does not fit its supertypes; `check` says how"),
     }

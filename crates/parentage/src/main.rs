@@ -38,8 +38,10 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(failure) => {
+            let excerpt =
+                if let Failure::Program(error) = &failure { error.excerpt() } else { None };
             // With standard error gone too, the exit status is all that can be said.
-            let _ = text::failure(&failure).write_to(&mut anstream::stderr());
+            let _ = text::failure(&failure, excerpt).write_to(&mut anstream::stderr());
             ExitCode::from(2)
         }
     }
@@ -61,11 +63,12 @@ fn execute(command: Command, java: JavaOptions, format: Format) -> Result<bool, 
             let program = Program::open(&program.describe(java))?;
             parentage_check::Progress::finished(&progress, "open");
             let options = Options { mains, entries, lists_notes: all };
-            let report = parentage_check::check(&program, &options, &progress);
-            drop(progress);
-            let report = report?;
-            print(format, &report, |report| text::check(report, all))?;
-            Ok(report.summary.errors == 0)
+            parentage_check::check(&program, &options, &progress, |report| {
+                progress.clear();
+                print(format, &report, |report| text::check(report, all))?;
+                // The system frees a large program's classes far faster than their owners would.
+                std::process::exit((report.summary.errors > 0).into())
+            })?
         }
         Command::Which { name, program, from } => {
             let program = Program::open(&program.describe(java))?;

@@ -26,6 +26,10 @@ impl Progress {
             last_phase: times_phases.then(|| Mutex::new(started)),
         }
     }
+
+    pub(crate) fn clear(&self) {
+        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    }
 }
 
 impl parentage_check::Progress for Progress {

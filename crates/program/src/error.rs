@@ -79,7 +79,7 @@ pub enum ProgramError {
     #[error("\"boot\" is the name of Android's own loader; choose another")]
     BootNameTaken,
     /// `column` counts characters from zero.
-    #[error("--context: {fault}\n  {context}\n  {}^", " ".repeat(*column))]
+    #[error("--context: {fault}")]
     Context { context: String, column: usize, fault: ContextFault },
     #[error("{path}:{line}: {fault}")]
     Mapping { path: PathBuf, line: usize, fault: MappingFault },
@@ -124,6 +124,14 @@ pub enum LoadersFault {
 }
 
 impl ProgramError {
+    /// The text at fault, and the column to point at below the message.
+    pub fn excerpt(&self) -> Option<(&str, usize)> {
+        match self {
+            Self::Context { context, column, .. } => Some((context, *column)),
+            _ => None,
+        }
+    }
+
     /// Describes a failure to reach `path`. If it is missing, looks for what was meant.
     pub(crate) fn io(path: &Path, error: io::Error) -> Self {
         match error.kind() {

@@ -4,6 +4,9 @@
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
+#[cfg(feature = "fixture")]
+pub mod fixture;
+
 mod android;
 mod argfile;
 mod class_path;

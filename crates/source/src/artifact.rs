@@ -2,8 +2,10 @@
 //! and never decides a verdict.
 
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
-use parentage_base::name;
+use hashbrown::HashMap;
+use parentage_base::{Name, name};
 
 use crate::{Reader, Source};
 
@@ -40,6 +42,8 @@ pub(crate) struct Artifacts {
     own: Artifact,
     poms: Vec<Pom>,
     own_pom: Option<usize>,
+    /// The answers so far, by package. A report asks about the same few again and again.
+    holders: Mutex<HashMap<Name, Artifact>>,
 }
 
 impl Artifacts {
@@ -60,11 +64,17 @@ impl Artifacts {
             let version = declared.or(file_version).map(str::to_owned);
             Artifact { name: name.to_owned(), version, embedded: false }
         });
-        Self { own, poms, own_pom }
+        Self { own, poms, own_pom, holders: Mutex::default() }
     }
 
     /// The one library with the best claim to an entry, or else the jar itself.
     pub(crate) fn holding(&self, entry: &[u8]) -> Artifact {
+        let mut holders = self.holders.lock().unwrap_or_else(PoisonError::into_inner);
+        let holder = holders.entry(name::package_of(entry).into());
+        holder.or_insert_with(|| self.best_claimant(entry)).clone()
+    }
+
+    fn best_claimant(&self, entry: &[u8]) -> Artifact {
         let entry = name::text(entry);
         let claims: Vec<_> = self.poms.iter().map(|pom| pom.claim(&entry)).collect();
         let best = claims.iter().max().copied().flatten();
@@ -140,10 +150,12 @@ impl Pom {
 
     /// False if the pom describes only a minority of the classes, or these are in dex files.
     fn could_be_all_of(&self, jar: &Source) -> bool {
-        let claimed = jar.classes().filter(|(_, class)| self.claim(&name::text(class)).is_some());
-        let claimed = claimed.count();
+        let classes: Vec<_> = jar.classes().map(|(_, class)| class).collect();
+        let packages = classes.chunk_by(|a, b| name::package_of(a) == name::package_of(b));
+        let claimed = packages.filter(|it| self.claim(&name::text(it[0])).is_some());
+        let claimed: usize = claimed.map(<[_]>::len).sum();
         let is_app = jar.find(b"classes.dex").is_some() || jar.is_bundle();
-        !is_app && (claimed == 0 || claimed * 2 >= jar.classes().count())
+        !is_app && (claimed == 0 || claimed * 2 >= classes.len())
     }
 
     fn to_artifact(&self, embedded: bool) -> Artifact {

@@ -44,11 +44,15 @@ impl JarBuilder {
         let mut compressor = Compressor::default();
         let mut zip = ZipArchiveWriter::new(Vec::new());
         for (name, bytes) in &self.files {
-            let mut deflated = vec![0; compressor.deflate_compress_bound(bytes.len())];
-            let len = compressor.deflate_compress(bytes, &mut deflated).unwrap();
+            let mut stored = bytes.clone();
+            if !self.stored {
+                stored.resize(compressor.deflate_compress_bound(bytes.len()), 0);
+                let len = compressor.deflate_compress(bytes, &mut stored).unwrap();
+                stored.truncate(len);
+            }
             let file = zip.new_file(EntryPath::verbatim(name)).compression_method(method);
             let (mut entry, _) = file.start().unwrap();
-            entry.write_all(if self.stored { bytes } else { &deflated[..len] }).unwrap();
+            entry.write_all(&stored).unwrap();
             let crc = libdeflater::crc32(bytes);
             entry.finish(DataDescriptorOutput::new(crc, bytes.len() as u64)).unwrap();
         }

@@ -52,6 +52,11 @@ impl<'w> Findings<'_, 'w> {
     fn why_absent(&self, user: ClassId, absent: &[u8]) -> String {
         let (catalog, release) = (self.world.catalog, self.world.profile.release());
         let package = name::package_of(absent);
+        // R8 moves classes to other packages, so only the original name says which library it is.
+        let original = self.world.names.class(absent);
+        if original != name::dotted(absent) {
+            return format!("no input supplies {original}");
+        }
         let packages = self.packages.0.get_or_init(|| {
             let mut packages = HashMap::new();
             for id in catalog.ids().filter(|&id| catalog.entry(id).obstacle.is_none()) {
@@ -60,7 +65,7 @@ impl<'w> Findings<'_, 'w> {
             packages
         });
         if let Some(&neighbour) = packages.get(package).filter(|_| !package.is_empty()) {
-            return match self.world.entry(neighbour).source == self.world.entry(user).source {
+            return match self.library(neighbour) == self.library(user) {
                 true => format!("{} lacks classes of its own packages", self.library(user)),
                 false => self.skew(user, neighbour),
             };
@@ -86,7 +91,7 @@ impl<'w> Findings<'_, 'w> {
     /// The cause when one class was compiled against another version of a second.
     pub(super) fn skew(&self, user: ClassId, used: ClassId) -> String {
         let (user_library, used_library) = (self.library(user), self.library(used));
-        if self.world.entry(user).source == self.world.entry(used).source {
+        if user_library == used_library {
             format!("{user_library} does not match its own classes")
         } else {
             format!("{user_library} was not built for {used_library}")
@@ -107,7 +112,12 @@ impl<'w> Findings<'_, 'w> {
         (kind, phase): (Kind, Phase),
         message: String,
     ) -> Finding {
-        let mut finding = self.about(user, kind, phase, message, self.skew(user, used.id()));
+        let cause = if self.world.is_api_stub(used.id()) {
+            format!("{} was not built for {}", self.library(user), self.world.program.platform)
+        } else {
+            self.skew(user, used.id())
+        };
+        let mut finding = self.about(user, kind, phase, message, cause);
         let is_missing = matches!(kind, Kind::MissingField | Kind::MissingMethod);
         let suspects = used.supertypes().take(if is_missing { usize::MAX } else { 1 });
         let (catalog, loader) = (self.world.catalog, self.world.entry(user).loader);

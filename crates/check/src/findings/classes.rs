@@ -115,7 +115,7 @@ impl<'w> Findings<'_, 'w> {
             RejectionCause::Unloadable { class: absent, .. } => {
                 let message = format!(
                     "the verifier needs {}, so no method of this class can run",
-                    name::dotted(absent)
+                    self.world.names.class(absent)
                 );
                 self.absence(id, absent, Phase::Verify, message)
             }

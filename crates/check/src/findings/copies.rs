@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use parentage_base::name;
-use parentage_program::{BootClasses, EntryOrigin, LoaderKind};
+use parentage_program::{EntryOrigin, LoaderKind};
 use parentage_source::Reader;
 use rayon::prelude::*;
 
@@ -22,10 +22,11 @@ impl Findings<'_, '_> {
             .collect();
         let shadowed = hidden.into_par_iter().map_init(Reader::default, |reader, id| {
             let winner = catalog.find(catalog.entry(id).loader, catalog.entry(id).name);
-            // A patch is meant to hide what it replaces.
+            // A patch is meant to hide what it replaces, and the platform its stubs.
             winner
                 .is_none_or(|winner| {
                     catalog.entry(winner).origin != EntryOrigin::Patch
+                        && !(catalog.entry(winner).is_platform() && world.is_api_stub(id))
                         && !world.has_same_bytes(winner, id, reader)
                 })
                 .then_some((id, winner))
@@ -38,7 +39,7 @@ impl Findings<'_, '_> {
     /// An SDK's jar omits classes that a device has, so any class in one of its packages may be hidden.
     pub(super) fn add_classes_in_sdk_packages(&mut self) {
         let (world, catalog) = (self.world, self.world.catalog);
-        if world.program.platform.android().is_none_or(|it| it.boot != BootClasses::SdkJar) {
+        if !world.has_sdk_jar() {
             return;
         }
         let of_sdk = catalog.ids().map(|id| catalog.entry(id)).filter(|it| it.is_platform());
@@ -47,6 +48,7 @@ impl Findings<'_, '_> {
             let entry = catalog.entry(id);
             if catalog.loader_kind(entry.loader) != LoaderKind::Bootstrap
                 && packages.contains(name::package_of(entry.name))
+                && !world.is_api_stub(id)
             {
                 self.add(Severity::Warning, Path::default(), |this| {
                     let message = format!(

@@ -21,7 +21,8 @@ impl<'w> Findings<'_, 'w> {
         let classes = linkage.checked.par_iter().filter(|&&id| linkage.culprit(id).is_none());
         let concrete = classes
             .filter_map(|&id| world.class(id))
-            .filter(|it| it.is_concrete() && !it.is_platform() && !world.is_partly_unknown(*it));
+            .filter(|it| it.is_concrete() && !it.is_platform() && !world.is_partly_unknown(*it))
+            .filter(|it| !world.is_api_stub(it.id()));
         let gaps: Vec<_> = concrete
             .map(|class| (class, suspects.of(class)))
             .filter(|(_, gaps)| !gaps.is_empty())
@@ -32,7 +33,10 @@ impl<'w> Findings<'_, 'w> {
                     it.signature() != suspect.signature()
                         || world.select(class, it.class, it).is_ok()
                 });
-                if is_first && let Err(error) = world.select(class, suspect.class, suspect) {
+                if is_first
+                    && !world.may_implement_unseen(class, suspect)
+                    && let Err(error) = world.select(class, suspect.class, suspect)
+                {
                     self.add_gap(class, suspect, error);
                 }
             }

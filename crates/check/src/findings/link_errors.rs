@@ -137,7 +137,7 @@ impl<'w> Findings<'_, 'w> {
             LinkError::LoaderConstraint { ref name, between: [_, other] } => (
                 Kind::LoaderConstraint,
                 other,
-                format!("two loaders give different classes for {}", name::dotted(name)),
+                format!("two loaders give different classes for {}", self.world.names.class(name)),
             ),
         };
         let mut finding = self.mismatch(user, used, signature, (kind, phase), message);

@@ -8,7 +8,7 @@ use parentage_program::LoaderKind;
 use super::Findings;
 use crate::reach::Path;
 use crate::report::{Kind, Phase, Severity};
-use crate::world::ClassId;
+use crate::world::{ClassId, Entry};
 
 impl Findings<'_, '_> {
     pub(super) fn add_contested_packages(&mut self) {
@@ -18,10 +18,10 @@ impl Findings<'_, '_> {
             return;
         }
         let mut packages: HashMap<_, Vec<ClassId>> = HashMap::new();
-        for (class, _) in self.linkage.classes() {
-            let loader = world.entry(class.id()).loader;
+        for &id in self.linkage.checked.iter().filter(|&&id| self.linkage.of(id).is_some()) {
+            let &Entry { loader, name, .. } = world.entry(id);
             if world.catalog.loader_kind(loader) != LoaderKind::Bootstrap {
-                packages.entry((loader, class.declared().package())).or_default().push(class.id());
+                packages.entry((loader, name::package_of(name))).or_default().push(id);
             }
         }
         for ((_, package), classes) in packages {
@@ -35,7 +35,8 @@ impl Findings<'_, '_> {
                     source(id) == source(&sealer)
                 });
             } else if let Some(signers) =
-                classes.iter().find_map(|&id| world.signers(id).filter(|it| !it.is_empty()))
+                (classes.iter().filter(|&&id| world.source(id).is_signed()))
+                    .find_map(|&id| world.signers(id).filter(|it| !it.is_empty()))
             {
                 self.add_outsiders(&classes, Kind::SignerMismatch, |&id| {
                     world.signers(id) == Some(signers)

@@ -66,14 +66,19 @@ impl<'w> Findings<'_, 'w> {
                 .declared()
                 .lookup_field(field.signature)
                 .and_then(|it| new_values.get(it as usize));
-            let (Some(old_value), Some(Some(new_value))) =
-                (old_value.filter(|_| is_constant), new_value)
+            let Some((old_value, new_value)) = old_value.filter(|_| is_constant).zip(new_value)
             else {
                 continue;
             };
             // What an initializer computes is no constant, though dex gives it a default value.
-            if old_value != *new_value
-                && before.writers(field.signature).is_empty()
+            let is_computed = |code: &Code<'_>| !code.writers(field.signature).is_empty();
+            let new_value = if is_computed(after) {
+                "computed"
+            } else {
+                new_value.as_deref().unwrap_or("null")
+            };
+            if old_value != new_value
+                && !is_computed(before)
                 && (!field.flags.is_private() || self.has_unpatched_nest(patched))
             {
                 self.add_hazard(patched, old, Kind::StaleConstant, Phase::Use, Some(field.signature), |this| {
@@ -134,7 +139,7 @@ impl<'w> Findings<'_, 'w> {
                         .map(|it| world.names.qualified(&it.class, it.signature()));
                     let message = format!(
                         "{} led to {before}, and now leads to {after}",
-                        name::text(accessor.signature().name)
+                        world.names.member(accessor.class.name(), accessor.signature()).0
                     );
                     let cause = format!(
                         "{} renumbers the accessors of {}",

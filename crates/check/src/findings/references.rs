@@ -1,7 +1,7 @@
 //! References in code that do not resolve, or that resolve and cannot be used.
 
 use hashbrown::HashSet;
-use parentage_base::{AccessFlags, Throwable, name};
+use parentage_base::{AccessFlags, Throwable};
 use parentage_link::Class as _;
 
 use super::constraints::Violations;
@@ -24,6 +24,10 @@ impl<'w> Findings<'_, 'w> {
                 Problem::Unresolved { error: LinkError::Unloadable { .. }, throws } => {
                     Some((throws, Severity::Note))
                 }
+                Problem::Unresolved {
+                    error: LinkError::NoSuchField { owner } | LinkError::NoSuchMethod { owner },
+                    throws,
+                } if self.world.is_api_stub(owner.id()) => Some((throws, Severity::Note)),
                 Problem::Unresolved { throws, .. } => Some((throws, Severity::Warning)),
                 Problem::Unselected { error, .. } => Some((error.throws(), Severity::Warning)),
                 Problem::Unimplemented { class, interface } => dropped
@@ -57,7 +61,7 @@ impl<'w> Findings<'_, 'w> {
                 self.add(Severity::Note, Path::default(), |this| {
                     let message = format!(
                         "the annotation {} is not found, and is ignored",
-                        name::dotted(absent)
+                        this.world.names.class(absent)
                     );
                     this.absence(class.id(), absent, Phase::Resolve, message)
                 });
@@ -84,8 +88,10 @@ impl<'w> Findings<'_, 'w> {
                 Severity::Note
             } else if exposure.is_reached() {
                 severity(guarded(exposure), throws, unreached)
-            } else if method.flags().contains(AccessFlags::BRIDGE) {
+            } else if self.reach.has_only_guarded_callers(method.into())
                 // javac writes bridges to abstract methods, which subclasses always override.
+                || method.flags().contains(AccessFlags::BRIDGE)
+            {
                 Severity::Note
             } else if unreached == Severity::Note || guarded(Exposure::FULL).lets_through(throws) {
                 unreached

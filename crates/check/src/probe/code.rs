@@ -15,6 +15,8 @@ pub(super) enum Value<'w> {
     Unset,
     /// Zero is also null, as in dex.
     Int(i32),
+    /// What `SDK_INT` holds.
+    ApiLevel(i32),
     /// A string constant, by its place in [`Texts`].
     Text(u32),
     Class(Class<'w>),
@@ -37,8 +39,19 @@ impl Value<'_> {
     /// The value as a test against zero or null sees it.
     pub(super) fn number(self) -> Option<i32> {
         match self {
-            Self::Int(number) => Some(number),
+            Self::Int(number) | Self::ApiLevel(number) => Some(number),
             _ => self.is_object().then_some(1),
+        }
+    }
+
+    /// The numbers that a comparison sees. A level that `SDK_INT` is tested against, and that is
+    /// not known, is taken to be above it: the test is there to guard what the device lacks.
+    pub(super) fn compared_with(self, other: Self) -> Option<(i32, i32)> {
+        match (self, other) {
+            (Self::ApiLevel(level), Self::Unknown) => Some((level, i32::MAX)),
+            (Self::Unknown, Self::ApiLevel(level)) => Some((i32::MAX, level)),
+            _ if self.is_object() || other.is_object() => None,
+            _ => self.number().zip(other.number()),
         }
     }
 
@@ -96,6 +109,11 @@ pub(super) enum Op<'w> {
         relation: Relation,
         left: Register,
         right: Option<Register>,
+    },
+    /// Takes the jump whose key the register holds, or else goes on.
+    Switch {
+        on: Register,
+        keys: Vec<i32>,
     },
     Call {
         method: Method<'w>,

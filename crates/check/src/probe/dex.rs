@@ -95,6 +95,9 @@ fn op<'w>(
         (Return | ReturnObject, _) => Op::Return(Some(a()?)),
         _ if opcode.is_return() => Op::Return(None),
         (Throw, _) => Op::Throw,
+        (PackedSwitch | SparseSwitch, _) => {
+            Op::Switch { on: a()?, keys: instruction.switch_payload()?.keys().collect() }
+        }
         (_, Some(Reference::String(index))) => {
             Op::Set(a()?, lowering.texts.add(dex.string(index)?))
         }

@@ -95,7 +95,7 @@ impl<'w> Probes<'_, 'w> {
             Op::Fail(error) => Outcome::Faults(Thrown::Linkage(*error)),
             // The platform's classes may be older than the level that was asked for.
             Op::ApiLevel(_) => match self.linker.world.program.platform.android() {
-                Some(it) => Outcome::Finds(Value::Int(
+                Some(it) => Outcome::Finds(Value::ApiLevel(
                     it.boot_api.map_or(it.api, |level| level.min(it.api)).into(),
                 )),
                 None => Outcome::Gives(Value::Unknown),
@@ -144,6 +144,12 @@ impl<'w> Probes<'_, 'w> {
             self.deeper(|probes| probes.evaluate(method, arguments, Purpose::Answer(None)))?
         });
         match evaluation.flatten().filter(|it| it.has_probed) {
+            // A fault that comes out of a callee is no more a probe than one of the caller's own.
+            Some(Evaluation {
+                returns: false,
+                escapes: Some(thrown @ Thrown::Linkage(error)),
+                ..
+            }) if error != Throwable::ClassNotFound => Outcome::Faults(thrown),
             Some(Evaluation { returns: false, escapes: Some(thrown), .. }) => {
                 Outcome::Fails(thrown)
             }

@@ -144,7 +144,7 @@ impl<'c, 'w> Run<'c, 'w> {
         outcome: Outcome<'w>,
     ) -> Option<usize> {
         let value = self.take(step, frame, outcome)?;
-        let (mut goes_on, mut jumps) = (true, true);
+        let (mut goes_on, mut jumps) = (true, &step.jumps[..]);
         let result = match step.op {
             Op::Other | Op::Fail(_) => None,
             Op::Set(to, value) => Some((to, value)),
@@ -156,12 +156,19 @@ impl<'c, 'w> Run<'c, 'w> {
             Op::Test { relation, left, right } => {
                 let operands = match (frame[left], right.map(|it| frame[it])) {
                     (left, None) => left.number().zip(Some(0)),
-                    (Value::Int(left), Some(Value::Int(right))) => Some((left, right)),
-                    _ => None,
+                    (left, Some(right)) => left.compared_with(right),
                 };
                 if let Some((left, right)) = operands {
-                    jumps = relation.holds(left, right);
-                    goes_on = !jumps;
+                    goes_on = !relation.holds(left, right);
+                    jumps = if goes_on { &[] } else { jumps };
+                }
+                None
+            }
+            Op::Switch { on, ref keys } => {
+                if let Some(number) = frame[on].number() {
+                    let case = keys.iter().position(|&key| key == number);
+                    goes_on = case.is_none();
+                    jumps = case.map_or(&[], |case| &jumps[case..=case]);
                 }
                 None
             }
@@ -182,7 +189,7 @@ impl<'c, 'w> Run<'c, 'w> {
         if let Some((to, value)) = result {
             frame[to] = value;
         }
-        step.jumps.iter().filter(|_| jumps).for_each(|&to| self.flow(to, frame));
+        jumps.iter().for_each(|&to| self.flow(to, frame));
         step.next.filter(|_| goes_on)
     }
 

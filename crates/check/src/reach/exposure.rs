@@ -24,6 +24,11 @@ impl Exposure {
         self.is_possible
     }
 
+    /// Whether it is reached, but every path passes a probe that fails.
+    pub(crate) fn is_skipped(self) -> bool {
+        self.is_reached && !self.is_possible
+    }
+
     pub(crate) fn lets_through(self, error: Throwable) -> bool {
         self.uncaught.contains(error)
     }

@@ -5,6 +5,7 @@
 //! counts as called where the instance is made.
 
 mod exposure;
+mod survey;
 mod walk;
 
 use hashbrown::HashMap;
@@ -21,6 +22,8 @@ pub(crate) struct Reach<'w> {
     /// The virtual calls of reached code, by the class that they name.
     dispatches: HashMap<ClassId, Vec<Dispatch<'w>>>,
     pub services: Vec<ServiceUse<'w>>,
+    /// On Android, what the program's own calls reach, wherever it is entered.
+    survey: Option<Box<Self>>,
 }
 
 /// An exposure, and a method that accounts for it.
@@ -31,6 +34,8 @@ pub(crate) struct Path {
 }
 
 impl Path {
+    const START: Self = Self { exposure: Exposure::FULL, caller: None };
+
     /// The caller changes only for one that is exposed to all that the old one was, so that
     /// following callers leads back to an entry point.
     pub(crate) fn widen(&mut self, other: Self) -> bool {
@@ -80,6 +85,11 @@ impl<'w> Reach<'w> {
     /// Only for a method of a linked class.
     pub(crate) fn method(&self, id: MemberId) -> Path {
         self.methods[self.method_index(id)]
+    }
+
+    /// Whether a method has callers, reached or not, and a probe keeps each from calling it.
+    pub(crate) fn has_only_guarded_callers(&self, id: MemberId) -> bool {
+        self.survey.as_ref().is_some_and(|it| it.method(id).exposure.is_skipped())
     }
 
     fn method_index(&self, id: MemberId) -> usize {

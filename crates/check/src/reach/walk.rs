@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use parentage_base::{AccessFlags, Throwables, name};
 use parentage_link::Class as _;
 use parentage_link::initialize::{lookup_initializer, prerequisites};
@@ -25,42 +25,62 @@ pub(crate) fn walk<'w>(
     probes: &mut Probes<'_, 'w>,
     entries: &EntryPoints,
 ) -> Reach<'w> {
-    let mut classes = vec![ClassReach::default(); linkage.world.catalog.ids().len()];
-    let mut method_count = 0;
-    for (class, _) in linkage.classes() {
-        classes[class.id().index()].first_method = method_count;
-        method_count += class.declared().methods().len() as u32;
-    }
-    let methods = vec![Path::default(); method_count as usize];
-    let mut walk = Walk {
-        linkage,
-        services,
-        probes,
-        linker: Linker::new(linkage.world),
-        reach: Reach { classes, methods, dispatches: HashMap::new(), services: Vec::new() },
-        pending: VecDeque::new(),
-        dispatch_places: HashMap::new(),
-        instantiated_subtypes: HashMap::new(),
-    };
+    let is_android = linkage.world.program.platform.android().is_some();
+    let survey = is_android.then(|| Box::new(Walk::new(linkage, services, probes).survey()));
+    let mut walk = Walk::new(linkage, services, probes);
+    walk.reach.survey = survey;
     walk.enter(entries);
     walk.run();
     walk.reach
 }
 
-struct Walk<'a, 'p, 'w> {
-    linkage: &'a Linkage<'w>,
+pub(super) struct Walk<'a, 'p, 'w> {
+    pub linkage: &'a Linkage<'w>,
+    pub reach: Reach<'w>,
+    /// Methods that count as called wherever their class gets an instance.
+    pub open_methods: HashSet<MemberId>,
     services: &'a Services<'w>,
     probes: &'a mut Probes<'p, 'w>,
     linker: Linker<'w>,
-    reach: Reach<'w>,
     pending: VecDeque<Method<'w>>,
     dispatch_places: HashMap<(ClassId, MemberId), usize>,
     instantiated_subtypes: HashMap<ClassId, Vec<Class<'w>>>,
 }
 
-impl<'w> Walk<'_, '_, 'w> {
+impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
+    fn new(
+        linkage: &'a Linkage<'w>,
+        services: &'a Services<'w>,
+        probes: &'a mut Probes<'p, 'w>,
+    ) -> Self {
+        let mut classes = vec![ClassReach::default(); linkage.world.catalog.ids().len()];
+        let mut method_count = 0;
+        for (class, _) in linkage.classes() {
+            classes[class.id().index()].first_method = method_count;
+            method_count += class.declared().methods().len() as u32;
+        }
+        let methods = vec![Path::default(); method_count as usize];
+        Self {
+            linkage,
+            reach: Reach {
+                classes,
+                methods,
+                dispatches: HashMap::new(),
+                services: Vec::new(),
+                survey: None,
+            },
+            open_methods: HashSet::new(),
+            services,
+            probes,
+            linker: Linker::new(linkage.world),
+            pending: VecDeque::new(),
+            dispatch_places: HashMap::new(),
+            instantiated_subtypes: HashMap::new(),
+        }
+    }
+
     fn enter(&mut self, entries: &EntryPoints) {
-        let start = Path { exposure: Exposure::FULL, caller: None };
+        let start = Path::START;
         for &id in entries.mains.iter().chain(&entries.classes) {
             self.reach.classes[id.index()].is_entry = true;
         }
@@ -74,16 +94,27 @@ impl<'w> Walk<'_, '_, 'w> {
         }
         let mut inner = Vec::new();
         for &id in &entries.classes {
+            // What is an entry only for want of others keeps the guards that all of its users have.
+            let is_component = entries.components.contains(&id);
+            let survey = self.reach.survey.as_ref().filter(|_| !entries.are_named && !is_component);
+            let (is_assumed, surveyed) =
+                (survey.is_some(), survey.map(|it| *it.class(id)).unwrap_or_default());
+            if surveyed.loaded.exposure.or(surveyed.failed.exposure).is_skipped() {
+                continue;
+            }
             let Some(class) = self.initialize(id, start) else { continue };
             for method in class.methods() {
-                let is_open = if entries.components.contains(&id) {
+                if is_assumed && self.reach.has_only_guarded_callers(method.into()) {
+                    continue;
+                }
+                let is_open = if is_component {
                     method.signature().name == name::INIT
                 } else {
                     !method.flags().intersects(AccessFlags::PRIVATE | AccessFlags::SYNTHETIC)
                 };
                 if is_open { self.call(method, start) } else { inner.push(method) }
             }
-            if class.is_concrete() {
+            if class.is_concrete() && !surveyed.instantiated.exposure.is_skipped() {
                 self.instantiate(id, start);
             }
         }
@@ -96,7 +127,7 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
-    fn run(&mut self) {
+    pub(super) fn run(&mut self) {
         while let Some(method) = self.pending.pop_front() {
             self.visit(method);
         }
@@ -155,7 +186,7 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
-    fn call_directly(&mut self, callee: MemberId, path: Path) {
+    pub(super) fn call_directly(&mut self, callee: MemberId, path: Path) {
         let Some(method) = self.linkage.world.method(callee) else { return };
         let can_run = if method.flags().is_static() {
             self.initialize(callee.class, path).is_some()
@@ -212,7 +243,7 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
-    fn instantiate(&mut self, id: ClassId, path: Path) {
+    pub(super) fn instantiate(&mut self, id: ClassId, path: Path) {
         let Some(class) = self.initialize(id, path) else { return };
         let state = &mut self.reach.classes[id.index()];
         let is_first = !state.instantiated.exposure.is_reached();
@@ -252,16 +283,21 @@ impl<'w> Walk<'_, '_, 'w> {
 
     /// The JDK may call any method of an instance that it knows of.
     fn call_back(&mut self, class: Class<'w>, path: Path) {
-        if self.linkage.world.is_partly_unknown(class) {
-            class
-                .ancestry()
-                .flat_map(Class::methods)
-                .filter(|it| it.is_virtual())
-                .for_each(|it| self.call(it, path));
+        let world = self.linkage.world;
+        let is_partly_unknown = world.is_partly_unknown(class);
+        if is_partly_unknown || !self.open_methods.is_empty() {
+            let own = class.ancestry().filter(|it| !it.is_platform()).flat_map(Class::methods);
+            for method in own.filter(|it| it.is_virtual()) {
+                if is_partly_unknown && world.may_override_unknown(method)
+                    || self.open_methods.contains(&MemberId::from(method))
+                {
+                    self.call(method, path);
+                }
+            }
         }
         for owner in class.supertypes().filter(|it| it.is_platform()) {
             for resolved in owner.methods().filter(|it| it.is_virtual() && !it.flags().is_final()) {
-                if let Ok(selected) = self.linkage.world.select(class, owner, resolved) {
+                if let Ok(selected) = world.select(class, owner, resolved) {
                     self.call(selected, path);
                 }
             }

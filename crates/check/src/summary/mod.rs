@@ -29,6 +29,11 @@ pub(crate) struct Summary<'w> {
 }
 
 impl Summary<'_> {
+    /// Those of all the methods.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Target> {
+        self.targets.iter().copied()
+    }
+
     pub(crate) fn sites(&self, method: u32) -> impl Iterator<Item = (Site, Target)> + Clone {
         let end_of =
             |method: u32| self.bodies.get(method as usize).map_or(0, |it| it.sites_end as usize);

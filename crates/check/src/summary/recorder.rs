@@ -247,6 +247,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
             Invoke::Special | Invoke::Super => {
                 match select_special(self.linker.world.profile, self.class, owner, resolved) {
                     Ok(selected) => selected,
+                    Err(_) if self.linker.world.may_implement_unseen(owner, resolved) => return,
                     Err(error) => {
                         return self.add_fault(Problem::Unselected { resolved, error }, None);
                     }

@@ -9,10 +9,10 @@ mod class;
 mod code;
 mod copies;
 mod linker;
-
 mod modules;
 mod parse;
 mod stand_ins;
+mod stubs;
 
 use std::sync::OnceLock;
 

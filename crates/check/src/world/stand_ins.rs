@@ -7,7 +7,8 @@ use parentage_base::{AccessFlags, Declaration, DeclarationBuilder, descriptor, n
 use parentage_dex::{DexFile, TypeIndex};
 use parentage_link::Class as _;
 
-use super::{Class, Holder, LinkError, World};
+use super::stubs::is_api_stub;
+use super::{Class, Holder, LinkError, Method, World};
 
 /// The packages on a device's boot class path.
 const PLATFORM_PACKAGES: [&[u8]; 12] = [
@@ -24,6 +25,10 @@ const PLATFORM_PACKAGES: [&[u8]; 12] = [
     b"org/xmlpull/",
     b"sun/",
 ];
+
+/// The libraries that apps bring along under those names.
+const LIBRARY_PACKAGES: [&[u8]; 3] =
+    [b"android/arch/", b"android/databinding/", b"android/support/"];
 
 /// Every class inherits these, so they are not left unknown.
 const OBJECT_METHODS: [(&str, &str); 12] = [
@@ -49,18 +54,22 @@ pub(super) fn needed<'p>(
     let types = files
         .clone()
         .flat_map(|dex| (0..dex.type_count()).filter_map(|it| dex.class_name(TypeIndex(it))));
-    let of_platform = types
-        .filter_map(descriptor::element_class)
-        .filter(|name| PLATFORM_PACKAGES.iter().any(|it| name.starts_with(it)));
+    let of_platform =
+        types.filter_map(descriptor::element_class).filter(|name| is_of_platform(name));
     let mut needed: BTreeMap<_, _> =
         of_platform.chain([name::OBJECT]).map(|name| (name, false)).collect();
-    for class in files.flat_map(DexFile::classes) {
+    for class in files.flat_map(DexFile::classes).filter(|&it| !is_api_stub(it)) {
         needed.remove(class.name());
         for interface in class.interfaces() {
             needed.entry(interface).and_modify(|is_interface| *is_interface = true);
         }
     }
     needed
+}
+
+fn is_of_platform(class: &[u8]) -> bool {
+    let is_in = |packages: &[&[u8]]| packages.iter().any(|it| class.starts_with(it));
+    is_in(&PLATFORM_PACKAGES) && !is_in(&LIBRARY_PACKAGES)
 }
 
 pub(super) fn declaration(name: &[u8], is_interface: bool) -> Declaration {
@@ -89,6 +98,12 @@ impl<'w> World<'w> {
                 && matches!(self.entry(it.id()).holder, Holder::StandIn { .. })
         };
         self.catalog.has_stand_ins && class.supertypes().any(is_unknown)
+    }
+
+    /// Whether a method of such a class could override one that is not known.
+    pub(crate) fn may_override_unknown(&self, method: Method<'w>) -> bool {
+        method.flags().intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
+            && descriptor::classes_in(method.signature().descriptor).all(is_of_platform)
     }
 
     /// Whether the real platform might make an error go away.

@@ -67,9 +67,14 @@ fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-pub(crate) fn failure(failure: &impl Display) -> Page {
+/// `excerpt` is a text to show below the message, with a column to point at.
+pub(crate) fn failure(failure: &impl Display, excerpt: Option<(&str, usize)>) -> Page {
     let mut page = Page::default();
     page.put(BAD, "error").plain(": ").plain(failure).end_line();
+    if let Some((text, column)) = excerpt {
+        page.plain("  ").plain(text).end_line();
+        page.plain(" ".repeat(2 + column)).put(BAD, "^").end_line();
+    }
     page
 }
 

@@ -18,8 +18,11 @@ impl Page {
             Some(count(loader.classes, "class")),
             loader.class.map(str::to_owned),
             (loader.delegation != "parent-first").then(|| loader.delegation.to_owned()),
-            (!loader.libraries.is_empty())
-                .then(|| format!("with the libraries {}", loader.libraries.join(" and "))),
+            match &loader.libraries[..] {
+                [] => None,
+                [only] => Some(format!("with the shared library {only}")),
+                several => Some(format!("with the shared libraries {}", several.join(" and "))),
+            },
         ];
         let remarks: Vec<_> = remarks.into_iter().flatten().collect();
         self.put(STRONG, &loader.name)

@@ -3,7 +3,7 @@ use parentage_base::limits::MAX_HIERARCHY_DEPTH;
 use super::*;
 
 #[track_caller]
-fn assert_refused(folder: &Folder, arguments: &str, parts: &[&str]) {
+pub(super) fn assert_refused(folder: &Folder, arguments: &str, parts: &[&str]) {
     let output = folder.run(arguments);
     assert_eq!((output.status, output.stdout.as_str()), (2, ""), "{}", output.stderr);
     for part in parts {

@@ -1,5 +1,6 @@
 //! The commands as users run them, on class files that the tests assemble.
 
+mod android;
 mod bad_input;
 mod check;
 mod linking;

@@ -1,32 +1,75 @@
-//! Reads and builds a scenario.
+//! Reads and builds a scenario. Another test binary can use it, given `support` at its root.
 
-use std::collections::BTreeSet;
+#[path = "dex.rs"]
+mod dex;
+#[path = "files.rs"]
+mod files;
+#[path = "platform.rs"]
+mod platform;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use parentage_program::Jdk;
 use parentage_source::fixture::{JarBuilder, write_file};
 use serde::Deserialize;
 
-use crate::support::{JDK, JDKS, call};
+use crate::support::{JDK, JDKS};
+use files::{add_folder, built_once, files_under, javac, must, sections};
 
 pub(crate) struct Case {
     pub name: String,
     pub spec: Spec,
+    path: PathBuf,
     text: String,
 }
 
 #[derive(Deserialize)]
 pub(crate) struct Spec {
     pub about: String,
-    pub run: String,
-    pub check: String,
-    pub findings: BTreeSet<String>,
-    build: toml::Table,
+    pub run: Option<String>,
+    #[serde(flatten)]
+    first: Option<Expectation>,
+    #[serde(default)]
+    also: Vec<Expectation>,
+    build: BTreeMap<String, Vec<String>>,
     release: Option<u16>,
     jdk: Option<String>,
     setup: Option<String>,
+    #[serde(default)]
+    dex: bool,
+    #[serde(default)]
+    d8: String,
+    #[serde(default)]
+    omit: Vec<String>,
+}
+
+/// What `check` must say.
+#[derive(Deserialize)]
+pub(crate) struct Expectation {
+    pub check: String,
+    pub findings: BTreeSet<String>,
+    #[serde(default)]
+    pub says: Vec<String>,
+    #[serde(default)]
+    pub never: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    ClassFiles,
+    Dex,
+}
+
+impl Format {
+    /// The arguments of a scenario, for its build in this format.
+    pub(crate) fn arguments(self, arguments: &str) -> String {
+        match self {
+            Self::ClassFiles => arguments.to_owned(),
+            Self::Dex => arguments.replace(".jar", ".apk"),
+        }
+    }
 }
 
 impl Case {
@@ -38,7 +81,14 @@ impl Case {
             let name = path.strip_prefix(root).unwrap().with_extension("").display().to_string();
             let text = fs::read_to_string(&path).unwrap();
             let spec = toml::from_str(text.split("\n-- ").next().unwrap());
-            Self { spec: spec.unwrap_or_else(|error| panic!("{name}: {error}")), name, text }
+            let spec: Spec = spec.unwrap_or_else(|error| panic!("{name}: {error}"));
+            // Serde takes a flattened part that is malformed for one that is absent.
+            assert_eq!(
+                spec.first.is_some(),
+                text.contains("\ncheck"),
+                "{name}: check and findings"
+            );
+            Self { spec, name, path, text }
         };
         paths.map(read).collect()
     }
@@ -50,86 +100,66 @@ impl Case {
         }
     }
 
-    /// The folder of the built scenario, which is kept until its text or the compiler changes.
-    pub(crate) fn build(&self) -> PathBuf {
-        let mut hasher = DefaultHasher::new();
-        (&self.text, &JDK.home).hash(&mut hasher);
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!(
-            "{}-{:x}",
-            self.name,
-            hasher.finish()
-        ));
-        if folder.join(".built").exists() {
-            return folder;
+    pub(crate) fn formats(&self) -> &'static [Format] {
+        match (self.is_for_android(), self.spec.dex) {
+            (true, _) => &[Format::Dex],
+            (_, true) => &[Format::ClassFiles, Format::Dex],
+            _ => &[Format::ClassFiles],
         }
-        let _ = fs::remove_dir_all(&folder);
-        for section in self.text.split("\n-- ").skip(1) {
-            let (path, content) = section.split_once(" --\n").unwrap();
-            let root = if path.ends_with(".java") { "src" } else { "." };
-            write_file(folder.join(root).join(path), format!("{content}\n"));
-        }
-        let mut built = BTreeSet::new();
-        for part in self.spec.build.keys() {
-            self.build_part(&folder, part, &mut built);
-        }
-        if let Some(setup) = &self.spec.setup {
-            must("bash", &["-ec", setup], &folder);
-        }
-        write_file(folder.join(".built"), "");
-        folder
     }
 
-    fn build_part<'a>(&'a self, folder: &Path, part: &'a str, built: &mut BTreeSet<&'a str>) {
+    /// The first is for the program as `run` starts it.
+    pub(crate) fn expectations(&self) -> impl Iterator<Item = &Expectation> {
+        self.spec.first.iter().chain(&self.spec.also)
+    }
+
+    /// The content of one of its sections.
+    pub(crate) fn file(&self, path: &str) -> Option<String> {
+        sections(&self.text).find(|(it, _)| *it == path).map(|(_, content)| content)
+    }
+
+    /// The folder of the built scenario, which is kept until something that it is made of changes.
+    pub(crate) fn build(&self, format: Format) -> PathBuf {
+        let dex = (format == Format::Dex).then(|| (self.dex_files(), &*platform::ANDROID_JAR));
+        built_once(&self.name, (&self.text, &dex), |folder| {
+            self.unpack(folder);
+            match &dex {
+                None => self.build_jars(folder),
+                Some((dex_files, _)) => self.build_apks(folder, dex_files),
+            }
+            if let Some(setup) = &self.spec.setup {
+                must("bash", &["-ec", setup], folder);
+            }
+        })
+    }
+
+    fn is_for_android(&self) -> bool {
+        self.path.parent().is_some_and(|it| it.ends_with("android"))
+    }
+
+    fn unpack(&self, folder: &Path) {
+        for (path, content) in sections(&self.text) {
+            let root = if path.ends_with(".java") { "src" } else { "." };
+            write_file(folder.join(root).join(path), content);
+        }
+    }
+
+    fn build_jars(&self, folder: &Path) {
+        let mut built = BTreeSet::new();
+        self.spec.build.keys().for_each(|part| self.build_jar(folder, part, &mut built));
+    }
+
+    fn build_jar<'a>(&'a self, folder: &Path, part: &'a str, built: &mut BTreeSet<&'a str>) {
         if !built.insert(part) {
             return;
         }
-        let needs: Vec<_> = self.spec.build[part]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| it.as_str().unwrap())
-            .collect();
-        needs.iter().for_each(|need| self.build_part(folder, need, built));
-        let release = self.spec.release.unwrap_or(8).to_string();
-        let class_path = if needs.is_empty() { "none".to_owned() } else { needs.join(":") };
-        let sources = files_under(&folder.join("src").join(part));
-        let mut arguments = vec![
-            "-J-XX:TieredStopAtLevel=1",
-            "--release",
-            &release,
-            "-cp",
-            &class_path,
-            "-d",
-            part,
-        ];
-        arguments.extend(sources.iter().map(|it| it.to_str().unwrap()));
-        must(JDK.home.join("bin/javac"), &arguments, folder);
-
-        let classes = folder.join(part);
-        let add = |jar: JarBuilder, file: PathBuf| {
-            jar.file(
-                file.strip_prefix(&classes).unwrap().to_str().unwrap(),
-                fs::read(&file).unwrap(),
-            )
-        };
-        files_under(&classes)
-            .into_iter()
-            .fold(JarBuilder::new(), add)
-            .write(folder.join(format!("{part}.jar")));
+        let mut class_path = self.spec.build[part].clone();
+        self.spec.build[part].iter().for_each(|need| self.build_jar(folder, need, built));
+        class_path.extend(self.is_for_android().then(|| platform::STUBS.display().to_string()));
+        javac(folder, part, self.spec.release.unwrap_or(8), &class_path);
+        for class in self.spec.omit.iter().filter(|it| Path::new(it).starts_with(part)) {
+            fs::remove_file(folder.join(format!("{class}.class"))).unwrap();
+        }
+        add_folder(JarBuilder::new(), &folder.join(part)).write(folder.join(format!("{part}.jar")));
     }
-}
-
-fn must(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) {
-    let output = call(program, arguments, folder, &JDK);
-    assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
-}
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths
-        .into_iter()
-        .flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] })
-        .collect()
 }

@@ -53,7 +53,8 @@ pub(crate) fn call(
     jdk: &Jdk,
 ) -> Output {
     let mut command = Command::new(program.as_ref());
-    command.args(arguments).current_dir(folder).env("JAVA_HOME", &jdk.home).env_remove("CLASSPATH");
+    command.args(arguments).current_dir(folder).env("JAVA_HOME", &jdk.home);
+    command.env_remove("CLASSPATH").env_remove("ANDROID_HOME").env_remove("BOOTCLASSPATH");
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let [stdout, stderr] =
         [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it).into_owned());

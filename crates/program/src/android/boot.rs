@@ -58,8 +58,9 @@ pub(super) fn path(
     };
     if platform.is_empty() {
         notices.push(
-            "references to the platform (android.*, java.*) were not checked: pass \
-                 --android-jar FILE, set ANDROID_HOME, or name a device's jars in -Xbootclasspath:"
+            "references to the platform (android.*, java.*) were not checked, and no code was \
+             verified: pass --android-jar FILE, set ANDROID_HOME, or name a device's jars in \
+             -Xbootclasspath:"
                 .to_owned(),
         );
     }

@@ -1,10 +1,10 @@
+use parentage_program::fixture::{Encoding, Xml, with_nesting, xml};
 use parentage_program::{AppManifest, Program};
 use parentage_source::fixture::JarBuilder;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use super::xml::{Encoding, Xml, with_nesting, xml};
 use super::{apk, sources_of_application};
 use crate::{Workspace, seeded};
 

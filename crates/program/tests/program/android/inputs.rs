@@ -1,9 +1,9 @@
 use parentage_dex::assembler::{Class, DexWriter};
+use parentage_program::fixture::xml;
 use parentage_program::{Program, SourceId};
 use parentage_source::SourceKind;
 use parentage_source::fixture::JarBuilder;
 
-use super::xml::xml;
 use super::{apk, dex};
 use crate::Workspace;
 

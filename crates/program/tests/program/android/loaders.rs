@@ -82,11 +82,10 @@ fn a_wrong_context_is_refused_with_the_place() {
         ),
         (&"PCL[]{".repeat(1000), "PCL[]", "more loaders than the limit of 1000"),
     ] {
-        let indent = " ".repeat(before.chars().count());
-        assert_eq!(
-            dir.error(&[&format!("--context={before}{after}")]),
-            format!("--context: {cause}\n  {before}{after}\n  {indent}^")
-        );
+        let (context, column) = (format!("{before}{after}"), before.chars().count());
+        let error = dir.try_open(&[&format!("--context={context}")]).unwrap_err();
+        assert_eq!(error.to_string(), format!("--context: {cause}"));
+        assert_eq!(error.excerpt(), Some((context.as_str(), column)));
     }
 }
 

@@ -4,7 +4,6 @@ mod app_manifests;
 mod inputs;
 mod loaders;
 mod platforms;
-mod xml;
 
 use parentage_dex::assembler::{Class, DexWriter};
 use parentage_program::{Program, SourceId};

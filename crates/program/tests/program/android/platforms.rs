@@ -1,11 +1,11 @@
 use parentage_base::AccessFlags;
 use parentage_classfile::assembler::ClassWriter;
 use parentage_dex::assembler::{Class, DexWriter, Value};
+use parentage_program::fixture::xml;
 use parentage_program::{BootClasses, EntryOrigin, LoaderId};
 use parentage_source::fixture::JarBuilder;
 
 use super::apk;
-use super::xml::xml;
 use crate::Workspace;
 
 const VERSION_CODES: &str = "android/os/Build$VERSION_CODES";
@@ -117,7 +117,7 @@ fn an_unknown_platform_is_said_to_be_unchecked() {
     dir.environment.android_home = Some(dir.root.clone());
     let [home, unchecked] = &dir.notices(&["~/app.apk"])[..] else { panic!() };
     assert_eq!(home, "ANDROID_HOME (~) has no platforms/android-N/android.jar");
-    assert!(unchecked.contains("were not checked: pass --android-jar FILE"), "{unchecked}");
+    assert!(unchecked.contains("no code was verified: pass --android-jar FILE"), "{unchecked}");
     assert_eq!(platform(&dir, &[]), (BootClasses::Unknown, "Android API 35 (assumed)".into()));
 }
 

@@ -1,4 +1,6 @@
-//! Compiles a manifest as aapt2 does, for an APK or for a bundle.
+//! Compiles a manifest as aapt2 does, for an APK or for a bundle. For tests.
+
+use std::iter::Peekable;
 
 use prost::encoding::{bytes, uint32};
 
@@ -16,14 +18,14 @@ const RESOURCES: [(&str, u32); 6] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct Xml {
+pub struct Xml {
     tag: String,
     attributes: Vec<(String, String)>,
     children: Vec<Xml>,
 }
 
 /// An element, from words such as `activity name=.Main`.
-pub(super) fn xml(words: &str, children: impl IntoIterator<Item = Xml>) -> Xml {
+pub fn xml(words: &str, children: impl IntoIterator<Item = Xml>) -> Xml {
     let mut words = words.split(' ');
     let tag = words.next().unwrap().to_owned();
     let pairs = words.map(|word| word.split_once('=').unwrap());
@@ -32,17 +34,32 @@ pub(super) fn xml(words: &str, children: impl IntoIterator<Item = Xml>) -> Xml {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Encoding {
+pub enum Encoding {
     Utf8,
     Utf16,
 }
 
 impl Xml {
-    pub(super) fn binary(&self) -> Vec<u8> {
+    /// A tree of elements: a line of [`xml`]'s words for each, with its children indented below it.
+    pub fn outline(text: &str) -> Self {
+        let mut lines =
+            text.lines().map(|it| (it.len() - it.trim_start().len(), it.trim())).peekable();
+        Self::from_lines(&mut lines, 0).unwrap()
+    }
+
+    fn from_lines<'a>(
+        lines: &mut Peekable<impl Iterator<Item = (usize, &'a str)>>,
+        least: usize,
+    ) -> Option<Self> {
+        let (indent, words) = lines.next_if(|&(indent, _)| indent >= least)?;
+        Some(xml(words, std::iter::from_fn(|| Self::from_lines(lines, indent + 1))))
+    }
+
+    pub fn binary(&self) -> Vec<u8> {
         self.binary_in(Encoding::Utf16)
     }
 
-    pub(super) fn binary_in(&self, encoding: Encoding) -> Vec<u8> {
+    pub fn binary_in(&self, encoding: Encoding) -> Vec<u8> {
         let mut strings = RESOURCES.map(|(name, _)| name.to_owned()).to_vec();
         let nodes = self.nodes(&mut strings);
         let resource_map = chunk(0x180, &[], &words(&RESOURCES.map(|(_, id)| id)));
@@ -74,7 +91,7 @@ impl Xml {
         nodes
     }
 
-    pub(super) fn proto(&self) -> Vec<u8> {
+    pub fn proto(&self) -> Vec<u8> {
         let number = |tag, value| {
             let mut encoded = Vec::new();
             uint32::encode(tag, &value, &mut encoded);
@@ -100,7 +117,7 @@ impl Xml {
 }
 
 /// `binary` with elements nested `depth` deep at the end of its root.
-pub(super) fn with_nesting(binary: &[u8], depth: usize) -> Vec<u8> {
+pub fn with_nesting(binary: &[u8], depth: usize) -> Vec<u8> {
     let start = chunk(0x102, &[1, NO_STRING], &words(&[NO_STRING, 0, 20 << 16 | 20, 0, 0]));
     let end = chunk(0x103, &[1, NO_STRING], &words(&[NO_STRING, 0]));
     let (before, end_of_root) = binary[8..].split_at(binary.len() - 8 - end.len());
