@@ -4,15 +4,13 @@ use hashbrown::HashMap;
 use parentage_program::{EntryOrigin, LoaderId, PathEntry, Program};
 
 use crate::report::{SCHEMA, Tree, TreeEntry, TreeLoader};
-use crate::world::{Catalog, Holder};
+use crate::world::Catalog;
 use crate::{Error, wording};
 
 pub fn tree(program: &Program) -> Result<Tree, Error> {
     let catalog = Catalog::new(program)?;
     let mut counts: HashMap<_, Counts> = HashMap::new();
-    for id in
-        catalog.ids().filter(|&id| !matches!(catalog.entry(id).holder, Holder::StandIn { .. }))
-    {
+    for id in catalog.ids().filter(|&id| !catalog.entry(id).is_stand_in()) {
         let counts =
             counts.entry((catalog.entry(id).loader, catalog.entry(id).source)).or_default();
         *(if catalog.is_defined(id) { &mut counts.classes } else { &mut counts.hidden }) += 1;

@@ -104,7 +104,8 @@ fn existing(catalog: &Catalog<'_>, class: &[u8]) -> Option<Name> {
 }
 
 fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
-    let names = catalog.ids().map(|id| catalog.entry(id).name).filter(|&it| it != class);
+    let names =
+        catalog.ids().map(|id| catalog.entry(id)).filter(|it| !it.is_stand_in()).map(|it| it.name);
     let is_similar =
         |it: &&[u8]| name::simple_name(it).eq_ignore_ascii_case(name::simple_name(class));
     let mut similar: Vec<_> = names.filter(is_similar).map(name::dotted).collect();
@@ -134,10 +135,8 @@ fn class_copies(
     let world = World::new(catalog);
     let mut linker = Linker::new(&world);
     let winner = catalog.find(from, class);
-    let mut ids: Vec<_> = catalog
-        .copies(class)
-        .filter(|&id| !matches!(catalog.entry(id).holder, Holder::StandIn { .. }))
-        .collect();
+    let mut ids: Vec<_> =
+        catalog.copies(class).filter(|&id| !catalog.entry(id).is_stand_in()).collect();
     ids.sort_by_key(|&id| catalog.rank(from, id).unwrap_or(usize::MAX));
     let describe = |id: ClassId| {
         let entry = catalog.entry(id);

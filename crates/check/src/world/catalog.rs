@@ -47,6 +47,10 @@ impl Entry<'_> {
     pub(crate) fn is_platform(&self) -> bool {
         self.origin == EntryOrigin::Platform
     }
+
+    pub(crate) fn is_stand_in(&self) -> bool {
+        matches!(self.holder, Holder::StandIn { .. })
+    }
 }
 
 /// Where in its source a copy is.

@@ -8,7 +8,7 @@ use parentage_dex::{DexFile, TypeIndex};
 use parentage_link::Class as _;
 
 use super::stubs::is_api_stub;
-use super::{Class, Holder, LinkError, Method, World};
+use super::{Class, LinkError, Method, World};
 
 /// The packages on a device's boot class path.
 const PLATFORM_PACKAGES: [&[u8]; 12] = [
@@ -93,10 +93,8 @@ pub(super) fn declaration(name: &[u8], is_interface: bool) -> Declaration {
 impl<'w> World<'w> {
     /// Whether a class may have members that are not known.
     pub(crate) fn is_partly_unknown(&self, class: Class<'w>) -> bool {
-        let is_unknown = |it: Class<'w>| {
-            it.superclass().is_some()
-                && matches!(self.entry(it.id()).holder, Holder::StandIn { .. })
-        };
+        let is_unknown =
+            |it: Class<'w>| it.superclass().is_some() && self.entry(it.id()).is_stand_in();
         self.catalog.has_stand_ins && class.supertypes().any(is_unknown)
     }
 

@@ -1,6 +1,6 @@
 //! Android's inputs, on dex files that the tests assemble. The scenarios have the rules.
 
-use parentage_dex::Opcode::{InvokeStatic, ReturnVoid};
+use parentage_dex::Opcode::{InvokeStatic, NewInstance, ReturnVoid};
 use parentage_dex::assembler::{Class, Code, DexWriter, Ref, mend_checksum};
 use parentage_program::fixture::Xml;
 use serde_json::json;
@@ -108,10 +108,9 @@ fn an_unknown_platform_calls_back_only_what_could_override_it() {
         .extends("android/app/Activity")
         .method(AccessFlags::PUBLIC, "onCreate", "(Landroid/os/Bundle;)V", calling(&["lib/Called"]))
         .method(AccessFlags::PUBLIC, "show", "(Lp/Screen;)V", calling(&["lib/Uncalled"]));
-    let manifest = Xml::outline("manifest package=p\n application\n  activity name=.Screen");
-    let apk = JarBuilder::new().file("classes.dex", dex([screen]));
-    folder.write("app.apk", apk.file("AndroidManifest.xml", manifest.binary()).to_bytes());
-    let report = folder.run("check --format json app.apk").json();
+    let makes = Code::new(1).refer(NewInstance, 0, Ref::class("p/Screen")).op(ReturnVoid, 0);
+    folder.apk("app.apk", [screen, Class::new("Main").method(PUBLIC_STATIC, "go", "()V", makes)]);
+    let report = folder.run("check --format json --entry Main app.apk").json();
     assert_eq!(report["findings"][0]["target"]["class"], "lib.Called");
     assert_eq!((&report["summary"]["errors"], &report["summary"]["notes"]), (&json!(1), &json!(1)));
 }
@@ -122,7 +121,7 @@ fn the_platform_hides_classes_of_the_app_but_is_meant_to_hide_stubs() {
     let names = ["android/app/Activity", "android/app/Hidden", "android/own/Widget"];
     folder.apk("copies.apk", names.map(Class::new));
     folder.apk("stubs.apk", names.map(api_stub));
-    folder.apk("device.jar", ["java/lang/Object", "android/app/Activity"].map(Class::new));
+    folder.apk("device.jar", [Class::new("java/lang/Object"), user(names[0], &[])]);
     let shadowed =
         ["Activity", "Hidden"].map(|it| format!("warning shadowed-class android.app.{it}"));
     assert_eq!(folder.findings("--android-jar android.jar copies.apk"), shadowed);
