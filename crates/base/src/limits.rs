@@ -27,6 +27,21 @@ pub const MAX_LOADERS: usize = 1_000;
 /// The most bytes that the dex files of one program may inflate to, together.
 pub const MAX_DEX_BYTES: u64 = 2 << 30;
 
+/// The most bytes that the method descriptors in one dex file or container take when spelled out.
+pub const MAX_DESCRIPTOR_BYTES: usize = 64 << 20;
+
+/// The most bytes that one dex file's members, supertypes and constants name, counting every use.
+pub const MAX_DEX_NAME_BYTES: usize = 256 << 20;
+
+/// How deep arrays and annotations may nest in a dex file's encoded value.
+pub const MAX_VALUE_DEPTH: u32 = 256;
+
+/// The most dex files in one container.
+pub const MAX_CONTAINER_MEMBERS: usize = 256;
+
+/// The most code units and jump targets compared between two dex classes. Past it, they differ.
+pub const MAX_COMPARISON_STEPS: u32 = 16_000_000;
+
 /// The most bytes in an `AndroidManifest.xml`.
 pub const MAX_APP_MANIFEST_BYTES: u64 = 8 << 20;
 
@@ -47,6 +62,9 @@ pub const MAX_VERIFIER_SLOTS: usize = 32_000_000;
 
 /// The most class names that a verifier tells apart for one class.
 pub const MAX_VERIFIER_NAMES: usize = 1 << 18;
+
+/// The most classes, arrays and allocation sites that one dex class's code may speak of.
+pub const MAX_VERIFIER_TYPES: usize = 1 << 17;
 
 /// The stack of a thread that links classes: enough for `MAX_HIERARCHY_DEPTH` nested loads.
 pub const LINKER_STACK_BYTES: usize = 32 << 20;

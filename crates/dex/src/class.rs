@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use parentage_base::limits::MAX_DEX_NAME_BYTES;
 use parentage_base::{AccessFlags, Declaration, DeclarationBuilder, name};
 use smallvec::SmallVec;
 
-use crate::limits::MAX_NAME_BYTES;
 use crate::reader::{Reader, u16_in, u32_in};
 use crate::{
     ClassIndex, CodeItem, DexFile, EncodedValue, FieldIndex, MethodIndex, StringIndex, TypeIndex,
@@ -136,7 +136,7 @@ impl<'a> ClassDef<'a> {
         // Only a damaged file that was trusted can pass the limit. Its further names are blank.
         let mut text_bytes = 0;
         let mut count = |text: &'a [u8]| {
-            let text = if text_bytes > MAX_NAME_BYTES { &[] } else { text };
+            let text = if text_bytes > MAX_DEX_NAME_BYTES { &[] } else { text };
             text_bytes += text.len();
             text
         };

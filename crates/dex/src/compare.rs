@@ -1,6 +1,7 @@
 //! Compares classes and values across dex files, where the same index names different things.
 
-use crate::limits::MAX_COMPARISON_STEPS;
+use parentage_base::limits::MAX_COMPARISON_STEPS;
+
 use crate::{
     BadInstruction, CallSiteIndex, ClassDef, CodeItem, DexFile, EncodedMethod, EncodedValue,
     FieldIndex, HandleMember, IndexKind, Instruction, MethodHandleIndex, MethodIndex, Opcode,

@@ -3,9 +3,11 @@
 use std::fmt;
 
 use parentage_base::Name;
+use parentage_base::limits::{
+    MAX_CONTAINER_MEMBERS, MAX_DESCRIPTOR_BYTES, MAX_DEX_NAME_BYTES, MAX_VALUE_DEPTH,
+};
 
 use crate::Section;
-use crate::limits::{MAX_CONTAINER_MEMBERS, MAX_DESCRIPTOR_BYTES, MAX_NAME_BYTES, MAX_VALUE_DEPTH};
 
 /// A refused dex file. Displays as the cause, without the name of the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,7 +117,7 @@ pub enum Fault {
 
     #[error("the method descriptors pass the limit of {} MiB", MAX_DESCRIPTOR_BYTES >> 20)]
     DescriptorsTooLong,
-    #[error("its names and constants pass the limit of {} MiB", MAX_NAME_BYTES >> 20)]
+    #[error("its names and constants pass the limit of {} MiB", MAX_DEX_NAME_BYTES >> 20)]
     NamesTooLong,
     #[error("a value nests deeper than the limit of {MAX_VALUE_DEPTH}")]
     ValueTooDeep,

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use parentage_base::limits::{MAX_CONTAINER_MEMBERS, MAX_DESCRIPTOR_BYTES};
+
 use crate::check::check;
 use crate::header::{Header, Span};
-use crate::limits::{MAX_CONTAINER_MEMBERS, MAX_DESCRIPTOR_BYTES};
 use crate::reader::Reader;
 use crate::reference::Descriptors;
 use crate::{ClassDef, ClassIndex, DexError, Fault, Section, StringIndex, TypeIndex};

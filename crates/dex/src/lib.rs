@@ -10,7 +10,6 @@
 
 #[cfg(feature = "assembler")]
 pub mod assembler;
-pub mod limits;
 
 mod annotation;
 mod check;

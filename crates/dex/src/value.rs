@@ -1,6 +1,7 @@
 //! The `encoded_value`: initial values of static fields, and the arguments of call sites.
 
-use crate::limits::MAX_VALUE_DEPTH;
+use parentage_base::limits::MAX_VALUE_DEPTH;
+
 use crate::reader::Reader;
 use crate::{
     DexFile, FieldIndex, MethodHandleIndex, MethodIndex, Proto, ProtoIndex, StringIndex, TypeIndex,

@@ -1,11 +1,12 @@
 //! Checks an item by itself: that it is well formed, and that its indices are in range.
 
+use parentage_base::limits::MAX_VALUE_DEPTH;
+
 use super::{Ascending, Checked, Checker, ensure, ensure_number, name, present};
 use crate::Section::{self, *};
 use crate::annotation::{Directory, VISIBLE_TO_SYSTEM};
 use crate::class::{self, RawMember};
 use crate::index::NO_INDEX;
-use crate::limits::MAX_VALUE_DEPTH;
 use crate::reader::{Reader, u16_in, u32_in};
 use crate::value::{read_bits, tag};
 use crate::{Fault, HandleKind, Quantity};

@@ -16,9 +16,9 @@ mod table;
 use std::ops::Range;
 
 use parentage_base::Name;
+use parentage_base::limits::MAX_DEX_NAME_BYTES;
 
 use crate::header::Span;
-use crate::limits::MAX_NAME_BYTES;
 use crate::{ClassIndex, DexError, DexFile, Fault, Quantity, Section, TypeIndex, TypeRole};
 
 /// The first version with default methods, from which ART also stops forgiving some faults.
@@ -36,7 +36,7 @@ pub(crate) fn check(dex: &DexFile) -> Checked {
         type_tags: Vec::new(),
         descriptor_lengths: Vec::new(),
         definitions: vec![None; dex.type_count() as usize],
-        name_budget: MAX_NAME_BYTES,
+        name_budget: MAX_DEX_NAME_BYTES,
     };
     checker.check_sections(&map)?;
     checker.check_tables()?;

@@ -1,9 +1,9 @@
 //! The checks on strings, names, tables, code, values and annotations.
 
+use parentage_base::limits::MAX_VALUE_DEPTH;
 use parentage_base::{AccessFlags as Flags, name};
 use parentage_dex::Fault::*;
 use parentage_dex::assembler::{Class, Code, Ref, Value};
-use parentage_dex::limits::MAX_VALUE_DEPTH;
 use parentage_dex::{Fault, Quantity, Section, TypeRole};
 
 use crate::sample::sample;

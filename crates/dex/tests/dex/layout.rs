@@ -1,8 +1,9 @@
 //! The header, the map and containers.
 
+use parentage_base::limits::MAX_CONTAINER_MEMBERS;
 use parentage_dex::Fault::*;
 use parentage_dex::assembler::{Class, DexWriter, mend_checksum};
-use parentage_dex::{Checks, DexFile, Section, is_dex, limits};
+use parentage_dex::{Checks, DexFile, Section, is_dex};
 
 use crate::sample::sample;
 use crate::{fault, first_item, map_entries, map_entry, parse, patched, word};
@@ -96,7 +97,7 @@ fn opens_each_file_of_a_container() {
     assert!(matches!(fault(patched(&good, second + 12, [1])), Some(Checksum { .. })));
     let misplaced = fault(patched(&good, second + 0x74, [0; 4]));
     assert_eq!(misplaced, Some(HeaderField { field: "header_offset", value: 0 }));
-    let crowded = vec![DexWriter::new(41); limits::MAX_CONTAINER_MEMBERS + 1];
+    let crowded = vec![DexWriter::new(41); MAX_CONTAINER_MEMBERS + 1];
     assert_eq!(fault(DexWriter::container(&crowded)), Some(TooManyMembers));
 }
 

@@ -2,12 +2,12 @@
 
 use hashbrown::HashSet;
 use parentage_base::Name;
-use parentage_base::limits::MAX_VERIFIER_STEPS;
+use parentage_base::limits::{MAX_VERIFIER_STEPS, MAX_VERIFIER_TYPES};
 use parentage_dex::{ClassDef, DexFile};
 
 use super::fault::{HardFault, Verdict};
 use super::members::Members;
-use super::reg_type::{MAX_TYPES, RegType};
+use super::reg_type::RegType;
 use super::types::Types;
 use crate::verify::Assumption;
 use crate::{Class, Hierarchy, Profile};
@@ -100,7 +100,10 @@ impl<'a, H: Hierarchy> Context<'a, H> {
 
     pub(super) fn ensure_within_limits(&self) -> Verdict {
         if self.types.is_full() {
-            return Err(HardFault::past_limit(MAX_TYPES as u64, "types and allocations a class"));
+            return Err(HardFault::past_limit(
+                MAX_VERIFIER_TYPES as u64,
+                "types and allocations a class",
+            ));
         }
         self.ensure_steps_left()
     }

@@ -5,6 +5,8 @@
 //! and two merge to the bits that they share. An object also has a place in the table of
 //! [`types`](super::types), and [`lattice`](super::lattice) relates those.
 
+use parentage_base::limits::MAX_VERIFIER_TYPES;
+
 const AS_BOOLEAN: u32 = 1;
 const AS_BYTE: u32 = 1 << 1;
 const AS_SHORT: u32 = 1 << 2;
@@ -25,8 +27,7 @@ const PRECISE: u32 = 1 << 13;
 const PARTIAL: u32 = 1 << 14;
 const PLACE_SHIFT: u32 = 15;
 
-/// The most classes, arrays and allocation sites that one class's code may speak of.
-pub(super) const MAX_TYPES: usize = 1 << (u32::BITS - PLACE_SHIFT);
+const _: () = assert!(MAX_VERIFIER_TYPES <= 1 << (u32::BITS - PLACE_SHIFT));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct RegType(u32);

@@ -4,11 +4,12 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use parentage_base::descriptor::FieldType;
+use parentage_base::limits::MAX_VERIFIER_TYPES;
 use parentage_base::{Name, name};
 use parentage_dex::TypeIndex;
 
 use super::context::{Context, Memo};
-use super::reg_type::{MAX_TYPES, RegType};
+use super::reg_type::RegType;
 use crate::access::check_class_access;
 use crate::{Class, Hierarchy, Loader};
 
@@ -77,7 +78,7 @@ impl Types {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.entries.len() == MAX_TYPES
+        self.entries.len() == MAX_VERIFIER_TYPES
     }
 
     /// A table that is full answers with `Object`, until the method ends and the limit is reported.
