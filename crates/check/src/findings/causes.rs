@@ -65,7 +65,7 @@ impl<'w> Findings<'_, 'w> {
             packages
         });
         if let Some(&neighbour) = packages.get(package).filter(|_| !package.is_empty()) {
-            return match self.library(neighbour) == self.library(user) {
+            return match self.are_of_one_library(user, neighbour) {
                 true => format!("{} lacks classes of its own packages", self.library(user)),
                 false => self.skew(user, neighbour),
             };
@@ -91,11 +91,20 @@ impl<'w> Findings<'_, 'w> {
     /// The cause when one class was compiled against another version of a second.
     pub(super) fn skew(&self, user: ClassId, used: ClassId) -> String {
         let (user_library, used_library) = (self.library(user), self.library(used));
-        if user_library == used_library {
+        if self.are_of_one_library(user, used) {
             format!("{user_library} does not match its own classes")
         } else {
             format!("{user_library} was not built for {used_library}")
         }
+    }
+
+    /// Within one source, only a library that was copied into it counts as another.
+    fn are_of_one_library(&self, user: ClassId, used: ClassId) -> bool {
+        let [user, used] = [user, used].map(|id| self.world.entry(id));
+        let source = self.world.program.source(used.source);
+        let embedded = source.artifact_of(used.name).filter(|it| it.embedded);
+        user.source == used.source
+            && (embedded.is_none() || embedded == source.artifact_of(user.name))
     }
 
     pub(super) fn hiding(&self, winner: ClassId, hidden: ClassId) -> String {
