@@ -175,7 +175,8 @@ impl Writer<'_> {
             let mut last = 0;
             for member in list {
                 let index = self.pool.index(&member.id);
-                self.unsigned(index - std::mem::replace(&mut last, index));
+                // In the first pass the members are not yet in order.
+                self.unsigned(index.wrapping_sub(std::mem::replace(&mut last, index)));
                 self.unsigned(member.flags);
                 if let Ref::Method(..) = member.id {
                     self.unsigned(member.code.as_ref().and_then(|_| code.next()).unwrap_or(0));
