@@ -47,6 +47,8 @@ impl<'a, H: Hierarchy> Flow<'_, 'a, H> {
 
     pub(super) fn invoke_custom(&mut self, instruction: Instruction<'_>) -> Verdict {
         let (dex, index) = (self.context.dex, instruction.unit(1));
+        let count = dex.call_site_count();
+        require!(u32::from(index) < count, "Bad call site id #{index} >= {count}");
         let site = dex.call_site(CallSiteIndex(index.into()));
         let site = site.ok_or_else(|| fault!("Call site #{index} has wrong arguments"))?;
         require!(

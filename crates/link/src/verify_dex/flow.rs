@@ -221,7 +221,13 @@ impl<'a, H: Hierarchy> Flow<'_, 'a, H> {
     fn enter_handlers(&mut self, thrower: Instruction<'_>) -> Verdict {
         let handlers = self.code.try_at(thrower.pc).map(|it| it.handlers()).unwrap_or_default();
         for handler in handlers.clone() {
-            self.targets.merge(self.context, handler.target, self.other_line)?;
+            // Only in a file that was trusted can a try have handlers that are in no list.
+            let target = handler.target;
+            require!(
+                self.layout.is_target(target),
+                "exception handler starts at bad address ({target})"
+            );
+            self.targets.merge(self.context, target, self.other_line)?;
         }
         // A `monitor-enter` that throws has not taken its lock.
         let is_entering = thrower.opcode == Opcode::MonitorEnter;

@@ -1,7 +1,9 @@
 //! The checks that need no types, made on every instruction whether or not it can be reached.
 
 use parentage_base::name;
-use parentage_dex::{CodeItem, DexFile, Format, IndexKind, Instruction, Opcode, TypeIndex};
+use parentage_dex::{
+    CodeItem, DexFile, Format, IndexKind, Instruction, Opcode, ProtoIndex, TypeIndex,
+};
 
 use super::context::Context;
 use super::fault::{Verdict, fault, require};
@@ -165,8 +167,9 @@ impl Layout {
                 check_arguments(code, instruction, 0)?
             }
             Rule::Invoke(_) => {
-                if let Some(proto) = instruction.proto_index() {
-                    check_index(dex, IndexKind::Proto, proto.0)?;
+                if let Some(ProtoIndex(index)) = instruction.proto_index() {
+                    let count = dex.proto_count();
+                    require!(index < count, "bad prototype index {index} (max {count})");
                 }
                 check_arguments(code, instruction, 1)?
             }
@@ -276,9 +279,8 @@ fn check_index(dex: &DexFile, kind: IndexKind, index: u32) -> Verdict {
         IndexKind::Type => ("type", dex.type_count()),
         IndexKind::Field => ("field", dex.field_count()),
         IndexKind::Method | IndexKind::MethodAndProto => ("method", dex.method_count()),
-        IndexKind::CallSite => ("call site", dex.call_site_count()),
-        IndexKind::MethodHandle => ("method handle", dex.method_handle_count()),
-        IndexKind::Proto => ("prototype", dex.proto_count()),
+        // ART overlooks these. A call site is checked if it can be reached.
+        IndexKind::CallSite | IndexKind::MethodHandle | IndexKind::Proto => return Ok(()),
         IndexKind::None | IndexKind::FieldOffset | IndexKind::VtableOffset => return Ok(()),
     };
     require!(index < count, "bad {what} index {index} (max {count})");
