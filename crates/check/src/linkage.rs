@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parentage_base::{Name, Throwable};
 use parentage_link::Class as _;
 use parentage_link::prepare::{constrain_override, overrides_across_loaders};
-use parentage_link::verify::{Verifier, VerifyCause};
+use parentage_link::verify::{Verifier, VerifyCause, prerequisites};
 use parentage_link::verify_dex::DexVerifier;
 use rayon::prelude::*;
 
@@ -112,11 +112,12 @@ impl<'w> Linkage<'w> {
     fn first_rejected(&self, class: Class<'w>) -> Option<(Class<'w>, &Rejection)> {
         let rejection =
             |class: Class<'w>| Some((class, self.of(class.id())?.rejection.as_deref()?));
-        let fails = |class: &Class<'w>| class.supertypes().any(|it| rejection(it).is_some());
-        let mut class = Some(class).filter(fails)?;
-        while let Some(supertype) =
-            class.superclass().into_iter().chain(class.interfaces()).find(fails)
-        {
+        let is_rejected = |class| rejection(class).is_some();
+        // Most classes have no rejected supertype at all, which is quicker to see.
+        let mut class = Some(class).filter(|it| it.supertypes().any(is_rejected))?;
+        let before = |class| prerequisites(self.world.profile, class);
+        let fails = |&class: &Class<'w>| is_rejected(class) || before(class).any(is_rejected);
+        while let Some(supertype) = before(class).find(fails) {
             class = supertype;
         }
         rejection(class)

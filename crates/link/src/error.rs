@@ -31,10 +31,13 @@ pub enum LinkError<C, F> {
         denial: Option<ModuleDenial>,
     },
     FinalOverride(Method<C>),
-    /// ART keeps the subclasses of `Reference` to itself, and an interface's superclass is `Object`.
+    /// ART keeps the subclasses of `Reference` to itself.
     ForbiddenSuperclass(C),
-    /// An interface's method, which the class implements with one that is not public.
-    HiddenImplementation(Method<C>),
+    /// An interface in a dex file has another superclass than `Object`.
+    InterfaceSuperclass(C),
+    /// An interface's method, which the class implements with one that is not public: its own, or
+    /// else one that this superclass declares.
+    HiddenImplementation(Method<C>, Option<C>),
 
     InaccessibleClass {
         class: C,
@@ -89,11 +92,12 @@ impl<C, F> LinkError<C, F> {
             | Self::WrongKindOfCall(_)
             | Self::IndirectSuperinterface(_) => Throwable::IncompatibleClassChange,
             Self::InaccessibleSupertype { .. }
-            | Self::HiddenImplementation(_)
+            | Self::HiddenImplementation(..)
             | Self::InaccessibleClass { .. }
             | Self::InaccessibleField(_)
             | Self::FinalFieldWrite(_)
             | Self::InaccessibleMethod(_) => Throwable::IllegalAccess,
+            Self::InterfaceSuperclass(_) => Throwable::ClassFormat,
             Self::NotInstantiable(_) => Throwable::Instantiation,
             Self::NoSuchField { .. } => Throwable::NoSuchField,
             Self::NoSuchMethod { .. } => Throwable::NoSuchMethod,

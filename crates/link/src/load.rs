@@ -41,9 +41,9 @@ pub fn derive<H: Hierarchy>(
     let all_interfaces = all_interfaces(superclass, &interfaces);
     let supertypes = Supertypes { superclass, interfaces, all_interfaces };
     if profile.refuses_hidden_implementations()
-        && let Some(method) = lookup_hidden_implementation(class, &supertypes)
+        && let Some((method, inherited_from)) = lookup_hidden_implementation(class, &supertypes)
     {
-        return Err(LinkError::HiddenImplementation(method));
+        return Err(LinkError::HiddenImplementation(method, inherited_from));
     }
     Ok(supertypes)
 }
@@ -81,10 +81,11 @@ fn find_supertypes_downwards<H: Hierarchy>(
     let interfaces = class.interfaces().map(|name| find(name, Relation::Superinterface));
     let interfaces: Vec<_> = interfaces.collect::<Result<_, _>>()?;
     if let Some(superclass) = superclass {
+        if class.flags().is_interface() && superclass.name() != name::OBJECT {
+            return Err(LinkError::InterfaceSuperclass(superclass));
+        }
         ensure_extensible(superclass)?;
-        if superclass.name() == b"java/lang/ref/Reference" && superclass.loader() != loader
-            || class.flags().is_interface() && superclass.name() != name::OBJECT
-        {
+        if superclass.name() == b"java/lang/ref/Reference" && superclass.loader() != loader {
             return Err(LinkError::ForbiddenSuperclass(superclass));
         }
     }
@@ -156,11 +157,12 @@ fn lookup_overridden_final<C: Class>(
     })
 }
 
-/// An interface's method whose implementation in the class is neither public nor abstract.
+/// An interface's method whose implementation in the class is neither public nor abstract, and the
+/// superclass that declares that implementation unless the class does.
 fn lookup_hidden_implementation<C: Class>(
     class: &Declaration,
     supertypes: &Supertypes<C>,
-) -> Option<Method<C>> {
+) -> Option<(Method<C>, Option<C>)> {
     let superclass = supertypes.superclass.filter(|_| !class.flags().is_interface())?;
     let is_hidden = |flags: AccessFlags| !flags.is_public() && !flags.is_abstract();
     let own = class.methods().filter(|&it| is_virtual(it) && is_hidden(it.flags));
@@ -172,15 +174,14 @@ fn lookup_hidden_implementation<C: Class>(
     });
     // The superclass has already answered for its own interfaces.
     let new_interfaces = &supertypes.all_interfaces[superclass.all_interfaces().count()..];
-    let mut of_new_interfaces = new_interfaces.iter().flat_map(|it| it.methods());
-    declaring.find(|it| it.is_virtual()).or_else(|| {
-        of_new_interfaces.find(|method| {
-            method.is_virtual()
-                && class
-                    .lookup_method(method.signature())
-                    .is_none_or(|own| !is_virtual(class.method(own)))
-                && lookup_virtual(superclass, method.signature())
-                    .is_some_and(|it| is_hidden(it.flags()))
+    let mut left_to_superclass = new_interfaces.iter().flat_map(|it| it.methods()).filter(|it| {
+        it.is_virtual()
+            && class.lookup_method(it.signature()).is_none_or(|own| !is_virtual(class.method(own)))
+    });
+    declaring.find(|it| it.is_virtual()).map(|method| (method, None)).or_else(|| {
+        left_to_superclass.find_map(|method| {
+            let inherited = lookup_virtual(superclass, method.signature())?;
+            is_hidden(inherited.flags()).then_some((method, Some(inherited.class)))
         })
     })
 }

@@ -81,7 +81,13 @@ impl Profile {
         if self.is_art() { Throwable::Linkage } else { self.final_superclass_error() }
     }
 
-    // Verification of dex.
+    // Verification.
+
+    /// Whether every superinterface is verified before a class or interface is. If not, only a
+    /// class has any verified, and only those with default methods.
+    pub(crate) fn verifies_all_superinterfaces(self) -> bool {
+        !self.is_art()
+    }
 
     /// Whether an instruction with a soft failure is taken to throw, so that the code that only
     /// it leads to goes unchecked.

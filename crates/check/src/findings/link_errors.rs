@@ -124,10 +124,10 @@ impl<'w> Findings<'_, 'w> {
                 );
                 (Kind::ChangedKind, method.class, message)
             }
-            LinkError::ForbiddenSuperclass(class) => {
+            LinkError::ForbiddenSuperclass(class) | LinkError::InterfaceSuperclass(class) => {
                 (Kind::BadSupertype, class, format!("{class} may not be the superclass"))
             }
-            LinkError::HiddenImplementation(method) => {
+            LinkError::HiddenImplementation(method, _) => {
                 let message =
                     format!("the implementation of {} is not public", wording::method(method));
                 let finding =

@@ -27,7 +27,8 @@ use parentage_classfile::ClassFile;
 pub use assumptions::Assumption;
 pub use rejection::Rejection;
 
-use crate::Hierarchy;
+use crate::initialize::declares_concrete_instance_method;
+use crate::{Class, Hierarchy, Profile};
 use context::{Context, Stop};
 
 /// Why a class does not verify.
@@ -48,6 +49,16 @@ pub enum VerifyCause<F> {
         class: Name,
         failure: F,
     },
+}
+
+/// The supertypes that are verified before `class`, which fails if one of them does. Superclasses
+/// come first, from the nearest up.
+pub fn prerequisites<C: Class>(profile: Profile, class: C) -> impl Iterator<Item = C> {
+    let is_needed = move |&interface: &C| {
+        profile.verifies_all_superinterfaces()
+            || !class.is_interface() && declares_concrete_instance_method(interface)
+    };
+    class.ancestry().skip(1).chain(class.all_interfaces().filter(is_needed))
 }
 
 /// Scratch space, to be reused from class to class: one for each thread.
