@@ -1,0 +1,14 @@
+//! Small dex classes, ART's verdict on each, and the classes that were loaded to reach it.
+
+mod arrays;
+mod calls;
+mod limits;
+mod loading;
+mod mutation;
+mod objects;
+mod registers;
+mod soft;
+mod structure;
+mod subject;
+mod wording;
+mod world;
