@@ -1,21 +1,10 @@
 //! The command line, less the words of `java`, which are taken out before it is parsed.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use parentage_program::{AndroidOptions, Description, JavaOptions};
+use clap::{Parser, Subcommand, ValueEnum};
 
-const JAVA_OPTIONS: &str = "\
-Options of java:
-  -cp PATH, -jar FILE, @ARGFILE         The class path, before any INPUT
-  -Xbootclasspath:PATH, /a:, /p:        The bootstrap loader's path
-  -Djava.ext.dirs=PATH                  The extension folders of JDK 8
-  --add-exports, --add-opens M/P=ALL-UNNAMED
-  --add-modules M, --enable-preview
-  -Xverify:all                          Also verify the JDK's own classes
-  -- java ... MAIN                      A whole launch line";
+use crate::program_args::{JAVA_OPTIONS, ProgramArgs};
 
 /// Class loading for Java and Android: what will fail to load or link, and why.
 #[derive(Parser)]
@@ -97,54 +86,6 @@ pub(crate) enum Command {
         #[arg(long)]
         all: bool,
     },
-}
-
-#[derive(Args)]
-pub(crate) struct ProgramArgs {
-    /// The class path, in order: jars, folders, dir/* or a.jar:b.jar; or APKs, bundles and dex files
-    #[arg(value_name = "INPUT")]
-    inputs: Vec<OsString>,
-
-    /// The JDK to link against [default: JAVA_HOME, else the java on PATH]
-    #[arg(long, value_name = "DIR")]
-    jdk: Option<PathBuf>,
-
-    /// A loaders.toml that describes the program's own loaders
-    #[arg(long, value_name = "FILE")]
-    loaders: Option<PathBuf>,
-
-    /// A plug-in, whose code goes after the application's on its loader
-    #[arg(long = "plugin", value_name = "FILE")]
-    plugins: Vec<PathBuf>,
-
-    /// A patch, whose code goes before the application's; check reports only what it changes
-    #[arg(long = "patch", value_name = "FILE")]
-    patches: Vec<PathBuf>,
-
-    /// An SDK's android.jar [default: the newest under ANDROID_HOME]
-    #[arg(long, value_name = "FILE", help_heading = "Android")]
-    android_jar: Option<PathBuf>,
-
-    /// The device's API level [default: that of the platform's classes]
-    #[arg(long, value_name = "N", help_heading = "Android")]
-    api: Option<u16>,
-
-    /// Loaders in ART's notation, such as 'DLC[plugin.apk];PCL[host.apk]'
-    #[arg(long, help_heading = "Android")]
-    context: Option<String>,
-
-    /// R8's mapping.txt, to report the original names
-    #[arg(long, value_name = "FILE", help_heading = "Android")]
-    mapping: Option<PathBuf>,
-}
-
-impl ProgramArgs {
-    pub(crate) fn describe(self, java: JavaOptions) -> Description {
-        let Self { inputs, jdk, loaders, plugins, patches, android_jar, api, context, mapping } =
-            self;
-        let android = AndroidOptions { android_jar, api, context, plugins, patches, mapping };
-        Description { java, inputs, jdk, loaders, android }
-    }
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

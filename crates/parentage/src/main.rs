@@ -1,6 +1,7 @@
 //! The `parentage` command.
 
 mod cli;
+mod program_args;
 mod progress;
 mod text;
 
