@@ -1,13 +1,74 @@
 //! Decodes instructions ("Dalvik executable instruction formats"). It judges nothing but length.
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::Format::*;
-use crate::{Opcode, ProtoIndex};
+use crate::{Format, Opcode, ProtoIndex};
 
 const PACKED_SWITCH_PAYLOAD: u16 = 0x0100;
 const SPARSE_SWITCH_PAYLOAD: u16 = 0x0200;
 const ARRAY_PAYLOAD: u16 = 0x0300;
+
+/// Where an operand is, counting from the instruction's first bit.
+#[derive(Clone, Copy)]
+struct Bits {
+    shift: u8,
+    width: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Operands {
+    a: Bits,
+    b: Bits,
+    c: Bits,
+    index: Bits,
+}
+
+/// By opcode. Formats follow each other too irregularly for a branch on them to be predicted.
+static OPERANDS: [Operands; 256] = {
+    let mut all = [Operands::of(F10x); 256];
+    let mut byte = 0;
+    while byte < all.len() {
+        all[byte] = Operands::of(Opcode::from_byte(byte as u8).format());
+        byte += 1;
+    }
+    all
+};
+
+impl Operands {
+    const fn of(format: Format) -> Self {
+        const fn bits(range: Range<u8>) -> Bits {
+            Bits { shift: range.start, width: range.end - range.start }
+        }
+        let a = bits(match format {
+            F10x | F10t | F20t | F30t => 0..0,
+            F12x | F11n | F22t | F22s | F22c => 8..12,
+            F35c | F45cc => 12..16,
+            F32x => 16..32,
+            _ => 8..16,
+        });
+        let b = bits(match format {
+            F12x | F22t | F22s | F22c => 12..16,
+            F23x | F22b => 16..24,
+            F22x => 16..32,
+            F32x => 32..48,
+            _ => 0..0,
+        });
+        let c = bits(match format {
+            F23x => 24..32,
+            F35c | F45cc => 32..36,
+            F3rc | F4rcc => 32..48,
+            _ => 0..0,
+        });
+        let index = bits(match format {
+            F21c | F22c | F35c | F3rc | F45cc | F4rcc => 16..32,
+            F31c => 16..48,
+            _ => 0..0,
+        });
+        Self { a, b, c, index }
+    }
+}
 
 /// An instruction that does not fit in the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,8 +84,8 @@ pub struct BadInstruction {
 pub struct Instruction<'a> {
     pub pc: u32,
     pub opcode: Opcode,
-    /// The rest of the first code unit.
-    high: u8,
+    /// The four code units from `pc` on, which hold every register and index.
+    start: u64,
     len: u32,
     /// The method's whole code.
     code: &'a [[u8; 2]],
@@ -34,13 +95,19 @@ impl<'a> Instruction<'a> {
     #[inline]
     pub(crate) fn decode(code: &'a [[u8; 2]], pc: u32) -> Result<Self, BadInstruction> {
         let too_long = |len| BadInstruction { pc, end: pc.saturating_add(len) };
-        let &[low, high] = code.get(pc as usize).ok_or_else(|| too_long(1))?;
-        let opcode = Opcode::from_byte(low);
-        let mut instruction = Self { pc, opcode, high, len: opcode.units(), code };
+        let rest = code.get(pc as usize..).unwrap_or_default();
+        let start = match rest.as_flattened().first_chunk() {
+            Some(&bytes) => u64::from_le_bytes(bytes),
+            None => {
+                rest.iter().rfold(0, |later, &it| later << 16 | u64::from(u16::from_le_bytes(it)))
+            }
+        };
+        let opcode = Opcode::from_byte(start as u8);
+        let mut instruction = Self { pc, opcode, start, len: opcode.units(), code };
         if instruction.is_payload() {
             instruction.len = instruction.payload_len();
         }
-        if instruction.len as usize > code.len() - pc as usize {
+        if instruction.len as usize > rest.len() {
             return Err(too_long(instruction.len));
         }
         Ok(instruction)
@@ -72,6 +139,9 @@ impl<'a> Instruction<'a> {
     /// The code unit this far from the instruction's start, or 0 past the end of the code.
     #[inline]
     pub fn unit(self, at: u32) -> u16 {
+        if at < 4 {
+            return (self.start >> (16 * at)) as u16;
+        }
         self.code.get(self.pc as usize + at as usize).map_or(0, |&unit| u16::from_le_bytes(unit))
     }
 
@@ -80,39 +150,33 @@ impl<'a> Instruction<'a> {
         u32::from(self.unit(at)) | u32::from(self.unit(at + 1)) << 16
     }
 
+    /// The rest of the first code unit.
+    #[inline]
+    fn high(self) -> u8 {
+        (self.start >> 8) as u8
+    }
+
+    #[inline]
+    fn operand(self, bits: Bits) -> u32 {
+        (self.start >> bits.shift & ((1 << bits.width) - 1)) as u32
+    }
+
     /// The first register; for an instruction with [`Self::arguments`], how many it claims to have.
     #[inline]
     pub fn a(self) -> u32 {
-        match self.opcode.format() {
-            F10x | F10t | F20t | F30t => 0,
-            F12x | F11n | F22t | F22s | F22c => (self.high & 0xf).into(),
-            F35c | F45cc => (self.high >> 4).into(),
-            F32x => self.unit(1).into(),
-            _ => self.high.into(),
-        }
+        self.operand(OPERANDS[self.opcode as usize].a)
     }
 
     /// The second register.
     #[inline]
     pub fn b(self) -> u32 {
-        match self.opcode.format() {
-            F12x | F22t | F22s | F22c => (self.high >> 4).into(),
-            F23x | F22b => (self.unit(1) & 0xff).into(),
-            F22x => self.unit(1).into(),
-            F32x => self.unit(2).into(),
-            _ => 0,
-        }
+        self.operand(OPERANDS[self.opcode as usize].b)
     }
 
     /// The third register; for an instruction with [`Self::arguments`], the first of them.
     #[inline]
     pub fn c(self) -> u32 {
-        match self.opcode.format() {
-            F23x => (self.unit(1) >> 8).into(),
-            F35c | F45cc => (self.unit(2) & 0xf).into(),
-            F3rc | F4rcc => self.unit(2).into(),
-            _ => 0,
-        }
+        self.operand(OPERANDS[self.opcode as usize].c)
     }
 
     /// The constant, sign-extended, and shifted into place for the `high16` instructions.
@@ -120,7 +184,7 @@ impl<'a> Instruction<'a> {
     pub fn literal(self) -> i64 {
         let short = i64::from(self.unit(1) as i16);
         match self.opcode.format() {
-            F11n => (self.high as i8 >> 4).into(),
+            F11n => (self.high() as i8 >> 4).into(),
             F22b => short >> 8,
             F21s | F22s => short,
             F21h if self.opcode == Opcode::ConstHigh16 => short << 16,
@@ -134,11 +198,8 @@ impl<'a> Instruction<'a> {
     /// The index, of the kind that [`Opcode::index_kind`] gives.
     #[inline]
     pub fn index(self) -> Option<u32> {
-        match self.opcode.format() {
-            F21c | F22c | F35c | F3rc | F45cc | F4rcc => Some(self.unit(1).into()),
-            F31c => Some(self.pair(1)),
-            _ => None,
-        }
+        let bits = OPERANDS[self.opcode as usize].index;
+        (bits.width != 0).then(|| self.operand(bits))
     }
 
     /// The type of the call that an `invoke-polymorphic` makes.
@@ -153,12 +214,12 @@ impl<'a> Instruction<'a> {
     pub fn arguments(self) -> Arguments {
         match self.opcode.format() {
             F35c | F45cc => Arguments {
-                registers: u32::from(self.unit(2)) | u32::from(self.high & 0xf) << 16,
-                remaining: (self.high >> 4).min(5),
+                registers: u32::from(self.unit(2)) | u32::from(self.high() & 0xf) << 16,
+                remaining: (self.high() >> 4).min(5),
                 is_range: false,
             },
             F3rc | F4rcc => {
-                Arguments { registers: self.unit(2).into(), remaining: self.high, is_range: true }
+                Arguments { registers: self.unit(2).into(), remaining: self.high(), is_range: true }
             }
             _ => Arguments::default(),
         }
@@ -169,7 +230,7 @@ impl<'a> Instruction<'a> {
     #[inline]
     pub fn branch_offset(self) -> Option<i32> {
         match self.opcode.format() {
-            F10t => Some((self.high as i8).into()),
+            F10t => Some((self.high() as i8).into()),
             F20t | F21t | F22t => Some((self.unit(1) as i16).into()),
             F30t | F31t => Some(self.pair(1) as i32),
             _ => None,
@@ -191,7 +252,7 @@ impl<'a> Instruction<'a> {
 
     #[inline]
     pub fn is_payload(self) -> bool {
-        self.opcode == Opcode::Nop && matches!(self.high, 1..=3)
+        self.opcode == Opcode::Nop && matches!(self.high(), 1..=3)
     }
 
     /// The contents, if this is itself a payload.

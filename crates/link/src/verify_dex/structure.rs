@@ -127,15 +127,11 @@ impl Layout {
         instruction: Instruction<'_>,
     ) -> Verdict {
         let (dex, opcode) = (context.dex, instruction.opcode);
-        let &(rule, [a, b, c]) = rule_of(opcode);
-        if a != 0 {
-            check_register(code, instruction.a(), a)?;
-        }
-        if b != 0 {
-            check_register(code, instruction.b(), b)?;
-        }
-        if c != 0 {
-            check_register(code, instruction.c(), c)?;
+        let &(rule, widths) = rule_of(opcode);
+        for (register, width) in
+            [instruction.a(), instruction.b(), instruction.c()].into_iter().zip(widths)
+        {
+            check_register(code, register, width)?;
         }
         let index = instruction.index().unwrap_or(0);
         check_index(dex, opcode.index_kind(), index)?;
@@ -265,7 +261,8 @@ pub(super) fn rule_at(code: CodeItem<'_>, pc: u32) -> Rule {
 #[inline]
 fn check_register(code: CodeItem<'_>, register: u32, width: u8) -> Verdict {
     let size = code.registers;
-    if register + u32::from(width) > size.into() {
+    // An operand that is no register has no width. Multiplying by that spares a branch.
+    if (register + u32::from(width)) * u32::from(width.min(1)) > size.into() {
         require!(width == 1, "wide register index out of range ({register}+1 >= {size})");
         return Err(fault!("register index out of range ({register} >= {size})"));
     }
