@@ -5,7 +5,7 @@
 //! under most profiles the path ends there, so **code that only follows a soft failure is not
 //! checked**, though it can run: a null passes for an absent class, and locks are counted instead.
 //!
-//! [`structure`] checks every instruction of a method by itself. [`flow`] then works out the type
+//! `structure` checks every instruction of a method by itself. `flow` then works out the type
 //! of each register on every path, in ART's order, as the classes loaded depend on it.
 
 mod arrays;
