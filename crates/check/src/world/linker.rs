@@ -75,7 +75,8 @@ impl<'w> Linker<'w> {
             return Err(self.blame_cycle(start));
         }
         if self.deriving.len() > MAX_HIERARCHY_DEPTH {
-            self.world.too_deep.get_or_init(|| id);
+            // The class at the bottom is the one with too many supertypes.
+            self.world.too_deep.get_or_init(|| self.deriving[0]);
             return Err(id);
         }
         self.deriving.push(id);
