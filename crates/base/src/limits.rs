@@ -21,6 +21,18 @@ pub const MAX_PATH_ENTRIES: usize = 50_000;
 /// The most bytes in an argument file or a `loaders.toml`.
 pub const MAX_DESCRIPTION_BYTES: u64 = 16 << 20;
 
+/// The most bytes in a baseline or a project file.
+pub const MAX_BASELINE_BYTES: u64 = 64 << 20;
+
+/// The most bytes in a log.
+pub const MAX_LOG_BYTES: u64 = 1 << 30;
+
+/// The most bytes that are read of one line of a log.
+pub const MAX_LOG_LINE_BYTES: usize = 256 << 10;
+
+/// The most different errors that are explained in one log.
+pub const MAX_EXPLANATIONS: usize = 100;
+
 /// The most loaders in a `loaders.toml`.
 pub const MAX_LOADERS: usize = 1_000;
 

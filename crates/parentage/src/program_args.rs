@@ -16,7 +16,7 @@ Options of java:
   -Xverify:all                          Also verify the JDK's own classes
   -- java ... MAIN                      A whole launch line";
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct ProgramArgs {
     /// The class path, in order: jars, folders, dir/* or a.jar:b.jar; or APKs, bundles and dex files
     #[arg(value_name = "INPUT")]

@@ -45,13 +45,17 @@ impl fmt::Display for JdkOrigin {
 }
 
 impl Jdk {
+    /// The home of the JDK that a folder holds, if it holds one.
+    pub fn home_in(folder: &Path) -> Option<PathBuf> {
+        (HOMES.iter())
+            .map(|below| folder.join(below).components().collect::<PathBuf>())
+            .find(|home| ["modules", "rt.jar"].iter().any(|it| lib(home).join(it).is_file()))
+    }
+
     /// Returns the JDK, and an opener that holds its classes.
     pub(crate) fn open(description: &Description) -> Result<(Self, Opener), ProgramError> {
         let (named, found_by) = choose(description)?;
-        let home = (HOMES.iter())
-            .map(|below| named.join(below).components().collect::<PathBuf>())
-            .find(|home| ["modules", "rt.jar"].iter().any(|it| lib(home).join(it).is_file()))
-            .ok_or(ProgramError::NotJdk { home: named, found_by })?;
+        let home = Self::home_in(&named).ok_or(ProgramError::NotJdk { home: named, found_by })?;
 
         let (image, rt_jar) = (lib(&home).join("modules"), lib(&home).join("rt.jar"));
         let (path, sources) = if image.is_file() {

@@ -36,7 +36,7 @@ pub(crate) fn check(report: &Report, lists_all: bool) -> Page {
 }
 
 /// The worst and then the largest causes first, and in each the finding that shows it best.
-fn group_by_cause(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+pub(crate) fn group_by_cause(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut groups: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in findings {
         groups.entry(&finding.cause).or_default().push(finding);
@@ -52,7 +52,7 @@ fn group_by_cause(findings: &[Finding]) -> Vec<Vec<&Finding>> {
 }
 
 impl Page {
-    fn group(&mut self, group: &[&Finding], lists_all: bool) {
+    pub(super) fn group(&mut self, group: &[&Finding], lists_all: bool) {
         let [first, rest @ ..] = group else { return };
         self.severity(first.severity).put(STRONG, format_args!(": {}", first.cause)).end_line();
         self.finding(first);
@@ -137,7 +137,7 @@ impl Page {
         }
     }
 
-    fn label(&mut self, label: &str) -> &mut Self {
+    pub(super) fn label(&mut self, label: &str) -> &mut Self {
         self.put(FAINT, format_args!("    {label:11}"))
     }
 
@@ -164,7 +164,7 @@ impl Page {
     }
 }
 
-fn entry_point(EntryPoint { rule, name }: &EntryPoint) -> String {
+pub(crate) fn entry_point(EntryPoint { rule, name }: &EntryPoint) -> String {
     match rule {
         EntryRule::Main | EntryRule::Pattern => name.clone(),
         EntryRule::MainClass => format!("the Main-Class {name}"),
