@@ -1,9 +1,12 @@
 //! The command line, less the words of `java`, which are taken out before it is parsed.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::commands::check::CheckArgs;
+use crate::commands::diff::DiffArgs;
 use crate::program_args::{JAVA_OPTIONS, ProgramArgs};
 
 /// Class loading for Java and Android: what will fail to load or link, and why.
@@ -13,7 +16,7 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Command,
 
-    /// How to print the answer
+    /// How to print the answer; sarif and html are for check, and dot for tree
     #[arg(long, global = true, value_enum, default_value_t, display_order = 50)]
     pub format: Format,
 
@@ -39,26 +42,14 @@ pub(crate) enum Command {
     ///
     /// Exits 0 with no errors, 1 with errors, and 2 when it could not check.
     #[command(after_help = JAVA_OPTIONS)]
-    Check {
-        #[command(flatten)]
-        program: ProgramArgs,
+    Check(CheckArgs),
 
-        /// Enter the program at this class's main method
-        #[arg(long = "main", value_name = "CLASS")]
-        mains: Vec<String>,
-
-        /// Enter it at every method of these classes; `*` matches any characters
-        #[arg(long = "entry", value_name = "PATTERN")]
-        entries: Vec<String>,
-
-        /// List every finding, notes too
-        #[arg(long)]
-        all: bool,
-
-        /// Print how long each phase took, on standard error
-        #[arg(long)]
-        timings: bool,
-    },
+    /// Show what an upgrade of a dependency, the JDK or the API level breaks and mends
+    ///
+    /// The INPUTs are the rest of the program. Exits 0 if the upgrade brings no errors, 1 if it
+    /// does, and 2 when it could not check.
+    #[command(after_help = JAVA_OPTIONS)]
+    Diff(DiffArgs),
 
     /// Show who is asked for a name, which copy wins, and which are hidden
     ///
@@ -86,6 +77,15 @@ pub(crate) enum Command {
         #[arg(long)]
         all: bool,
     },
+
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
+
+    /// Write the man pages into a folder
+    Man {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -93,6 +93,22 @@ pub(crate) enum Format {
     #[default]
     Text,
     Json,
+    Sarif,
+    Html,
+    Dot,
+}
+
+impl Cli {
+    pub(crate) fn ensure_format_applies(&self) -> Result<(), String> {
+        match (self.format, &self.command) {
+            (Format::Text | Format::Json, _)
+            | (Format::Sarif | Format::Html, Command::Check(_))
+            | (Format::Dot, Command::Tree { .. }) => Ok(()),
+            (Format::Sarif, _) => Err("--format sarif is only for check".into()),
+            (Format::Html, _) => Err("--format html is only for check".into()),
+            (Format::Dot, _) => Err("--format dot is only for tree".into()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -1,22 +1,23 @@
 //! The `parentage` command.
 
 mod cli;
+mod commands;
+mod export;
+mod output;
 mod program_args;
 mod progress;
 mod text;
 
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use parentage_base::limits::LINKER_STACK_BYTES;
-use parentage_check::Options;
 use parentage_program::{JavaOptions, Program, ProgramError};
-use serde::Serialize;
 
 use cli::{Cli, Command, Format};
-use progress::Progress;
-use text::Page;
+use output::print;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -28,6 +29,12 @@ enum Failure {
     Program(#[from] ProgramError),
     #[error(transparent)]
     Check(#[from] parentage_check::Error),
+    #[error(transparent)]
+    Triage(#[from] parentage_triage::Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
     #[error("cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("cannot write the report: {0}")]
@@ -53,24 +60,15 @@ fn start() -> Result<bool, Failure> {
     let (java, words) = JavaOptions::extract(std::env::args_os().skip(1).collect())?;
     let cli = Cli::parse_from(std::iter::once("parentage".into()).chain(words));
     cli.color.write_global();
+    cli.ensure_format_applies().map_err(Failure::Usage)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.stack_size(LINKER_STACK_BYTES).build()?.install(|| execute(cli.command, java, cli.format))
 }
 
 fn execute(command: Command, java: JavaOptions, format: Format) -> Result<bool, Failure> {
     match command {
-        Command::Check { program, mains, entries, all, timings } => {
-            let progress = Progress::new(timings);
-            let program = Program::open(&program.describe(java))?;
-            parentage_check::Progress::finished(&progress, "open");
-            let options = Options { mains, entries, lists_notes: all };
-            parentage_check::check(&program, &options, &progress, |report| {
-                progress.clear();
-                print(format, &report, |report| text::check(report, all))?;
-                // The system frees a large program's classes far faster than their owners would.
-                std::process::exit((report.summary.errors > 0).into())
-            })?
-        }
+        Command::Check(args) => commands::check::check(args, java, format),
+        Command::Diff(args) => commands::diff::diff(args, java, format),
         Command::Which { name, program, from } => {
             let program = Program::open(&program.describe(java))?;
             let answer = parentage_check::which(&program, &name, from.as_deref())?;
@@ -79,23 +77,21 @@ fn execute(command: Command, java: JavaOptions, format: Format) -> Result<bool, 
         }
         Command::Tree { program, all } => {
             let tree = parentage_check::tree(&Program::open(&program.describe(java))?)?;
-            print(format, &tree, |tree| text::tree(tree, all))?;
+            match format {
+                Format::Dot => output::raw(export::dot(&tree, all)),
+                _ => print(format, &tree, |tree| text::tree(tree, all)),
+            }?;
             Ok(true)
         }
-    }
-}
-
-/// A reader that has had enough and closes the pipe does not change the verdict.
-fn print<T: Serialize>(format: Format, answer: &T, as_text: impl Fn(&T) -> Page) -> io::Result<()> {
-    let written = match format {
-        Format::Text => as_text(answer).write_to(&mut anstream::stdout()),
-        Format::Json => {
-            let mut out = BufWriter::new(io::stdout().lock());
-            let json = serde_json::to_writer_pretty(&mut out, answer).map_err(io::Error::from);
-            json.and_then(|()| writeln!(out)).and_then(|()| out.flush())
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "parentage", &mut script);
+            output::raw(script)?;
+            Ok(true)
         }
-    };
-    written.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+        Command::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map(|()| true)
+            .map_err(|cause| Failure::File { path: folder, cause }),
+    }
 }

@@ -1,6 +1,7 @@
 //! The answers as text for a terminal.
 
 mod check;
+mod diff;
 mod tree;
 mod which;
 
@@ -10,7 +11,8 @@ use std::io;
 use anstyle::{AnsiColor, Style};
 use parentage_check::report::{ClassCopy, CopyStatus};
 
-pub(crate) use check::check;
+pub(crate) use check::{check, entry_point, group_by_cause};
+pub(crate) use diff::diff;
 pub(crate) use tree::tree;
 pub(crate) use which::which;
 
@@ -28,14 +30,7 @@ pub(crate) struct Page(String);
 
 impl Page {
     fn put(&mut self, style: Style, text: impl Display) -> &mut Self {
-        let _ = write!(self.0, "{style}");
-        for character in text.to_string().chars() {
-            match is_control(character) {
-                true => self.0.extend(character.escape_default()),
-                false => self.0.push(character),
-            }
-        }
-        let _ = write!(self.0, "{style:#}");
+        let _ = write!(self.0, "{style}{}{style:#}", visible(&text.to_string()));
         self
     }
 
@@ -62,6 +57,18 @@ impl Page {
     }
 }
 
+/// Spells out the characters that would act and not show.
+pub(crate) fn visible(text: &str) -> String {
+    let mut visible = String::with_capacity(text.len());
+    for character in text.chars() {
+        match is_control(character) {
+            true => visible.extend(character.escape_default()),
+            false => visible.push(character),
+        }
+    }
+    visible
+}
+
 /// Control characters, and those that reorder the text round them.
 fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
@@ -79,7 +86,7 @@ pub(crate) fn failure(failure: &impl Display, excerpt: Option<(&str, usize)>) ->
 }
 
 /// `1 error`, `2 classes`, `1,024 references`.
-fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     let ending = match (number, noun.ends_with('s')) {
         (1, _) => "",
         (_, true) => "es",
@@ -88,7 +95,7 @@ fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{ending}", indicatif::HumanCount(number as u64))
 }
 
-fn status(copy: &ClassCopy) -> (Style, &'static str) {
+pub(crate) fn status(copy: &ClassCopy) -> (Style, &'static str) {
     match copy.status {
         CopyStatus::Loaded => (GOOD, "loaded"),
         CopyStatus::Hidden => (RISKY, "hidden"),

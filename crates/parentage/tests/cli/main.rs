@@ -3,10 +3,13 @@
 mod android;
 mod bad_input;
 mod check;
+mod diff;
+mod formats;
 mod linking;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
+mod triage;
 mod which;
 
 use parentage_base::AccessFlags;
@@ -36,6 +39,10 @@ impl Folder {
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         write_file(self.0.path().join(name), bytes);
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     fn run(&self, arguments: &str) -> Output {
@@ -75,6 +82,18 @@ fn hidden_library() -> Folder {
     folder.jar("old-1.0.jar", [("lib/Api", &library("lib/Api", &["a"]))]);
     folder.jar("new-2.0.jar", [("lib/Api", &library("lib/Api", &["a", "b", "c"]))]);
     folder
+}
+
+/// A text as editors and shells save it.
+fn as_saved(text: &str) -> [Vec<u8>; 5] {
+    let marked = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+    [
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.into(),
+        text.replace('\n', "\r").into(),
+        format!("\n{}", text.replace('\n', " \t\n\n")).into(),
+        text.trim_end().into(),
+    ]
 }
 
 const PLUGIN_LOADERS: &str = r#"

@@ -1,0 +1,113 @@
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use clap::Args;
+use parentage_program::{Description, JavaOptions, Jdk, Program};
+
+use super::check::{EntryArgs, PolicyArgs};
+use crate::cli::Format;
+use crate::program_args::ProgramArgs;
+use crate::progress::Progress;
+use crate::{Failure, output, text};
+
+#[derive(Args)]
+pub(crate) struct DiffArgs {
+    /// What is upgraded: a jar or a class path, a JDK, an android.jar, an API level or a loaders.toml
+    old: OsString,
+
+    /// What takes its place
+    new: OsString,
+
+    #[command(flatten)]
+    program: ProgramArgs,
+
+    #[command(flatten)]
+    entries: EntryArgs,
+
+    /// List every finding that differs, notes too
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    policy: PolicyArgs,
+}
+
+/// What OLD or NEW stands for.
+#[derive(Clone, Copy)]
+enum Part {
+    ClassPath,
+    Jdk,
+    AndroidJar,
+    Api(u16),
+    Loaders,
+}
+
+pub(crate) fn diff(args: DiffArgs, java: JavaOptions, format: Format) -> Result<bool, Failure> {
+    let DiffArgs { old, new, program, entries, all, policy } = args;
+    let sides = [&old, &new];
+    let [one, other] = sides.map(|it| Part::of(it.as_ref()).noun());
+    if one != other {
+        let [old, new] = sides.map(|it| it.display());
+        return Err(Failure::Usage(format!("{old} is {one}, and {new} is {other}")));
+    }
+    let (shared, options, ignores) =
+        (program.describe(java), entries.options(all), policy.ignores()?);
+    let check = |side| -> Result<_, Failure> {
+        let program = Program::open(&describe(shared.clone(), side, sides))?;
+        Ok(parentage_check::check(&program, &options, &Progress::new(false), |it| it)?)
+    };
+    let (mut before, mut after) = (check(&old)?, check(&new)?);
+    if let Some(ignores) = ignores {
+        // Whether an ignore is stale matters only for the program that is to be.
+        let notices = before.notices.len();
+        ignores.apply(&mut before);
+        before.notices.truncate(notices);
+        ignores.apply(&mut after);
+    }
+    let diff = parentage_triage::diff(before, after);
+    output::print(format, &diff, |diff| text::diff(diff, all))?;
+    Ok(policy.passes(&diff.broken))
+}
+
+/// The program with one of the two sides in it.
+fn describe(mut program: Description, side: &OsString, sides: [&OsString; 2]) -> Description {
+    match Part::of(side.as_ref()) {
+        Part::Jdk => program.jdk = Some(side.into()),
+        Part::AndroidJar => program.android.android_jar = Some(side.into()),
+        Part::Api(level) => program.android.api = Some(level),
+        Part::Loaders => program.loaders = Some(side.into()),
+        Part::ClassPath => {
+            // `lib/*.jar` holds one of the two already, and its place on the path matters.
+            let real = |path: &OsString| fs::canonicalize(path).unwrap_or_else(|_| path.into());
+            let sides = sides.map(real);
+            let is_side = |input: &OsString| sides.contains(&real(input));
+            let place = program.inputs.iter().position(is_side).unwrap_or(program.inputs.len());
+            program.inputs.retain(|input| !is_side(input));
+            program.inputs.insert(place, side.clone());
+        }
+    }
+    program
+}
+
+impl Part {
+    fn of(word: &Path) -> Self {
+        match word.to_str().and_then(|it| it.parse().ok()) {
+            Some(level) if !word.exists() => Self::Api(level),
+            _ if Jdk::home_in(word).is_some() => Self::Jdk,
+            _ if word.ends_with("android.jar") => Self::AndroidJar,
+            _ if word.extension().is_some_and(|it| it == "toml") => Self::Loaders,
+            _ => Self::ClassPath,
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::ClassPath => "a class path",
+            Self::Jdk => "a JDK",
+            Self::AndroidJar => "an android.jar",
+            Self::Api(_) => "an API level",
+            Self::Loaders => "a loaders.toml",
+        }
+    }
+}

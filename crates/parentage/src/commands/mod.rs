@@ -1,0 +1,4 @@
+//! The commands that do more than print one answer.
+
+pub(crate) mod check;
+pub(crate) mod diff;
