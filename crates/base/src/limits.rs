@@ -80,3 +80,7 @@ pub const MAX_VERIFIER_TYPES: usize = 1 << 17;
 
 /// The stack of a thread that links classes: enough for `MAX_HIERARCHY_DEPTH` nested loads.
 pub const LINKER_STACK_BYTES: usize = 32 << 20;
+
+/// The most work that lowering one method may take, in instructions and rows of handlers. Only
+/// subroutines that are copied over and over come near it.
+pub const MAX_LOWERING_STEPS: usize = 4_000_000;

@@ -3,8 +3,8 @@
 use parentage_base::descriptor::FieldType;
 use smallvec::{SmallVec, smallvec};
 
-use crate::ClassFile;
 use crate::reader::Reader;
+use crate::{Attributes, ClassFile};
 
 impl<'a> ClassFile<'a> {
     /// The classes of the runtime-visible annotations on the class, its fields and its methods,
@@ -13,8 +13,13 @@ impl<'a> ClassFile<'a> {
         std::iter::once(self.attributes)
             .chain(self.fields.iter().map(|field| field.attributes))
             .chain(self.methods.iter().map(|method| method.attributes))
-            .filter(|_| self.major_version >= 49)
-            .filter_map(|attributes| attributes.find(&self.pool, "RuntimeVisibleAnnotations"))
+            .flat_map(|attributes| self.annotation_types_in(attributes))
+    }
+
+    /// Those on the class or on one member.
+    pub fn annotation_types_in(&self, of: Attributes<'a>) -> impl Iterator<Item = &'a [u8]> {
+        (of.find(&self.pool, "RuntimeVisibleAnnotations").filter(|_| self.major_version >= 49))
+            .into_iter()
             .flat_map(type_indices)
             .filter_map(|index| FieldType(self.pool.utf8(index)?).element_class())
     }

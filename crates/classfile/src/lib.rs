@@ -21,6 +21,8 @@ mod opcode;
 mod parse;
 mod pool;
 mod reader;
+mod reflection;
+mod rename;
 mod set;
 
 pub use attribute::{Attribute, AttributeKind, Attributes, Place};
@@ -32,3 +34,4 @@ pub use module::{ModuleDescriptor, ModuleError, PackageGrant, Provides, Requires
 pub use opcode::Opcode;
 pub use parse::ParseOptions;
 pub use pool::{Constant, ConstantPool, DynamicRef, MemberKind, MemberRef, ReferenceKind, Tag};
+pub use reflection::{InnerClass, RecordComponent};

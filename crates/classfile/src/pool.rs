@@ -83,7 +83,7 @@ pub enum ReferenceKind {
 }
 
 impl ReferenceKind {
-    pub(crate) fn from_number(number: u16) -> Option<Self> {
+    pub fn from_number(number: u16) -> Option<Self> {
         Some(match number {
             1 => Self::GetField,
             2 => Self::GetStatic,
@@ -206,6 +206,12 @@ impl<'a> ConstantPool<'a> {
     pub fn name_and_type(&self, index: u16) -> Option<(&'a [u8], &'a [u8])> {
         let (name, descriptor) = self.entry(index, Tag::NameAndType)?.operands();
         Some((self.utf8(name)?, self.utf8(descriptor)?))
+    }
+
+    /// The `NameAndType` of a member reference or a call site.
+    pub fn name_and_type_index(&self, index: u16) -> Option<u16> {
+        let index = self.entries.get(usize::from(index))?.operands().1;
+        self.name_and_type(index).map(|_| index)
     }
 
     #[inline]

@@ -12,7 +12,9 @@ pub(crate) fn check_class_access<H: Hierarchy>(
     name: &[u8],
     target: H::Class,
 ) -> Result<(), Option<ModuleDenial>> {
-    if target.flags().is_public() {
+    if hierarchy.is_exempt_from_access_control(loader) {
+        Ok(())
+    } else if target.flags().is_public() {
         hierarchy.check_module_access(loader, name, target).map_err(Some)
     } else if is_in_package_of(loader, name, target) {
         Ok(())
@@ -35,7 +37,10 @@ pub(crate) fn can_access_member<H: Hierarchy>(
     declaring: H::Class,
     flags: AccessFlags,
 ) -> bool {
-    if flags.is_public() || from == declaring {
+    if flags.is_public()
+        || from == declaring
+        || hierarchy.is_exempt_from_access_control(from.loader())
+    {
         return true;
     }
     let allowed = if flags.is_private() {
@@ -64,7 +69,10 @@ fn can_access_protected<C: Class>(
 }
 
 /// A class whose claim to a nest does not hold is its own host.
-fn find_nest_host<H: Hierarchy>(hierarchy: &mut H, class: H::Class) -> H::Class {
+pub fn find_nest_host<H: Hierarchy>(hierarchy: &mut H, class: H::Class) -> H::Class {
+    if let Some(host) = class.known_nest_host() {
+        return host;
+    }
     let claimed = class.declaration().nest_host();
     claimed
         .and_then(|host| hierarchy.find_class(class.loader(), host).ok())

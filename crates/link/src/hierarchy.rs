@@ -25,6 +25,11 @@ pub trait Class: Copy + Eq + Hash {
     /// Every superinterface of this class and of its superclasses, each once.
     fn all_interfaces(self) -> impl Iterator<Item = Self>;
 
+    /// Its nest host, where that is settled already or was assigned when it was defined.
+    fn known_nest_host(self) -> Option<Self> {
+        None
+    }
+
     fn name(&self) -> &[u8] {
         self.declaration().name()
     }
@@ -113,6 +118,12 @@ pub trait Hierarchy {
     /// The default suits a world in which no two loaders define one name.
     fn constrain(&mut self, _name: &[u8], _one: Loader<Self>, _other: Loader<Self>) -> bool {
         true
+    }
+
+    /// Whether a loader's classes may use any class and member, as the accessors that reflection
+    /// generates may.
+    fn is_exempt_from_access_control(&self, _loader: Loader<Self>) -> bool {
+        false
     }
 
     /// Whether a built-in loader defined both classes, from one jar or folder.

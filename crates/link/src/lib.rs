@@ -22,6 +22,7 @@ mod error;
 mod hierarchy;
 mod profile;
 
+pub use access::find_nest_host;
 pub use error::{LinkError, LinkResult, Relation};
 pub use hierarchy::{Class, Field, Hierarchy, Loader, Method, ModuleDenial};
 pub use profile::Profile;

@@ -78,6 +78,12 @@ pub(crate) enum Command {
         all: bool,
     },
 
+    /// Run a program, on the JDK's library and this virtual machine
+    ///
+    /// Exits as the program does, and with 2 when it could not be started.
+    #[command(override_usage = crate::run::USAGE, after_help = crate::run::OPTIONS, help_template = crate::run::HELP)]
+    Run,
+
     /// Print the script that completes commands and options in a shell
     Completions { shell: clap_complete::Shell },
 

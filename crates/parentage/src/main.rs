@@ -6,6 +6,7 @@ mod export;
 mod output;
 mod program_args;
 mod progress;
+mod run;
 mod text;
 
 use std::io;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use parentage_base::limits::LINKER_STACK_BYTES;
-use parentage_program::{JavaOptions, Program, ProgramError};
+use parentage_program::{JavaOptions, Launch, Program, ProgramError};
 
 use cli::{Cli, Command, Format};
 use output::print;
@@ -31,6 +32,8 @@ enum Failure {
     Check(#[from] parentage_check::Error),
     #[error(transparent)]
     Triage(#[from] parentage_triage::Error),
+    #[error(transparent)]
+    Run(#[from] run::Error),
     #[error("{0}")]
     Usage(String),
     #[error("{}: {cause}", path.display())]
@@ -57,7 +60,12 @@ fn main() -> ExitCode {
 
 /// Whether all is well with the program.
 fn start() -> Result<bool, Failure> {
-    let (java, words) = JavaOptions::extract(std::env::args_os().skip(1).collect())?;
+    let mut words: Vec<_> = std::env::args_os().skip(1).collect();
+    if words.first().is_some_and(|command| command == "run") {
+        run::run(Launch::parse(words.split_off(1))?)?;
+        words.push("--help".into());
+    }
+    let (java, words) = JavaOptions::extract(words)?;
     let cli = Cli::parse_from(std::iter::once("parentage".into()).chain(words));
     cli.color.write_global();
     cli.ensure_format_applies().map_err(Failure::Usage)?;
@@ -83,6 +91,7 @@ fn execute(command: Command, java: JavaOptions, format: Format) -> Result<bool, 
             }?;
             Ok(true)
         }
+        Command::Run => Err(run::Error::NotFirst.into()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "parentage", &mut script);

@@ -20,6 +20,11 @@ impl Words {
         Self { typed: typed.into_iter(), from_file: VecDeque::new() }
     }
 
+    /// The words that are left, with no more files read.
+    pub(crate) fn rest(self) -> Vec<OsString> {
+        self.from_file.into_iter().map(OsString::from).chain(self.typed).collect()
+    }
+
     pub(crate) fn next(&mut self) -> Result<Option<OsString>, ProgramError> {
         loop {
             if let Some(word) = self.from_file.pop_front() {

@@ -109,7 +109,11 @@ pub(crate) fn canonical(path: &Path) -> PathBuf {
 
 /// What `folder/*` stands for, sorted by name.
 pub(crate) fn jars_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
-    let mut files = files_in(folder)?;
+    unsorted_jars_in(folder).map(sorted)
+}
+
+pub(crate) fn unsorted_jars_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
+    let mut files = unsorted_files_in(folder)?;
     files.retain(|file| {
         let name = file.as_os_str().as_encoded_bytes();
         name.ends_with(b".jar") || name.ends_with(b".JAR")
@@ -119,10 +123,17 @@ pub(crate) fn jars_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
 
 /// Everything in a folder, sorted by name. The empty path is the current folder.
 pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
+    unsorted_files_in(folder).map(sorted)
+}
+
+fn unsorted_files_in(folder: &Path) -> Result<Vec<PathBuf>, ProgramError> {
     let listing = if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.read_dir();
-    let mut files: Vec<_> = listing
+    listing
         .and_then(|files| files.map(|file| Ok(folder.join(file?.file_name()))).collect())
-        .map_err(|error| ProgramError::io(folder, error))?;
-    files.sort();
-    Ok(files)
+        .map_err(|error| ProgramError::io(folder, error))
+}
+
+fn sorted(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.sort();
+    paths
 }

@@ -23,6 +23,8 @@ pub enum ProgramError {
     RefusedOption { option: &'static str, release: JdkRelease },
     #[error("expected a launch line after --, such as: -- java -cp app.jar Main")]
     NoLaunchLine,
+    #[error("name a main class, -jar FILE or -m MODULE")]
+    NoMain,
     #[error("{0} and {1} cannot be used together")]
     Conflict(&'static str, &'static str),
 

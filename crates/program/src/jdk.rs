@@ -7,7 +7,7 @@ use parentage_base::JdkRelease;
 use parentage_source::{Image, Reader, Source};
 
 use crate::opener::Opener;
-use crate::{Description, ProgramError, SourceId, text_file};
+use crate::{Description, Launch, ProgramError, SourceId, text_file};
 
 /// Where the runtime may be below what people call a JDK: JDK 8 has its own in `jre`, macOS
 /// wraps one in a bundle, and Homebrew and conda link to theirs from a prefix.
@@ -81,6 +81,15 @@ impl Jdk {
         }
         let version = declared_version(&home).unwrap_or_else(|| release.to_string());
         Ok((Self { home, release, version, found_by, modules }, opener))
+    }
+
+    /// Returns the JDK that a program is to run on, and the modules of its image.
+    pub fn open_runtime(launch: &Launch) -> Result<(Self, Vec<Source>), ProgramError> {
+        let description = Description { jdk: launch.jdk.clone(), ..Description::default() };
+        let (mut jdk, opener) = Self::open(&description)?;
+        launch.java.ensure_accepted_by(jdk.release)?;
+        jdk.home = crate::class_path::canonical(&jdk.home);
+        Ok((jdk, opener.sources))
     }
 
     /// The runtime's `lib` folder.

@@ -15,6 +15,7 @@ mod declared;
 mod error;
 mod jdk;
 mod jvm;
+mod launch;
 mod links;
 mod loader;
 mod loaders_file;
@@ -33,6 +34,7 @@ pub use android::{
 };
 pub use error::{LoadersFault, ProgramError};
 pub use jdk::{Jdk, JdkOrigin};
+pub use launch::{Assertions, Launch, Main, Stream};
 pub use loader::{Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, SourceId};
 pub use mapping::{Mapping, MappingFault};
 pub use options::{ALL_UNNAMED, JavaOptions, PackageGrant, ReadGrant};

@@ -141,7 +141,7 @@ impl JavaOptions {
     }
 
     /// Takes `word`, and the value that follows it, if it is one of `java`'s options.
-    fn take(&mut self, word: &OsStr, words: &mut Words) -> Result<bool, ProgramError> {
+    pub(crate) fn take(&mut self, word: &OsStr, words: &mut Words) -> Result<bool, ProgramError> {
         let text = word.to_string_lossy();
         let end = text.find(['=', ':']).unwrap_or(text.len());
         let option = &text[..end];

@@ -104,7 +104,7 @@ fn lookup_declared<C: Class>(owner: C, signature: Signature<'_>) -> Option<Metho
 }
 
 /// `MethodHandle.invoke` and its kin take any descriptor (JVMS 2.9.3).
-fn lookup_signature_polymorphic<C: Class>(owner: C, name: &[u8]) -> Option<Method<C>> {
+pub fn lookup_signature_polymorphic<C: Class>(owner: C, name: &[u8]) -> Option<Method<C>> {
     if !matches!(owner.name(), name::METHOD_HANDLE | name::VAR_HANDLE) {
         return None;
     }

@@ -8,7 +8,9 @@ mod method;
 
 pub use constant::{Dependency, Unresolved, resolve_constant, resolve_method_type};
 pub use field::{FieldAccess, ensure_writable_in, resolve_field};
-pub use method::{Invoke, MethodReference, lookup_method, resolve_method};
+pub use method::{
+    Invoke, MethodReference, lookup_method, lookup_signature_polymorphic, resolve_method,
+};
 
 use parentage_base::{descriptor, name};
 

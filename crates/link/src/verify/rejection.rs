@@ -47,6 +47,31 @@ impl Rejection {
         }
     }
 
+    /// The first line of HotSpot's message.
+    pub fn headline(&self) -> String {
+        fmt::from_fn(|f| self.fault.headline(self.strategy, f)).to_string()
+    }
+
+    /// What type was found in place of which, if that is the fault.
+    pub fn reason(&self) -> Option<String> {
+        let Mismatch { found, expected } = self.mismatch.as_ref()?;
+        let family = match expected {
+            Expected::Type(expected) => {
+                return Some(format!("{found} is not assignable to {expected}"));
+            }
+            Expected::Any(Family::Reference) => "a reference",
+            Expected::Any(Family::Array) => "an array",
+            Expected::Any(Family::Uninitialized) => "an uninitialized object",
+            Expected::Any(Family::ReturnAddress) => "a return address",
+        };
+        Some(format!("found {found} in place of {family}"))
+    }
+
+    /// Whether it comes from the verifier for files without stack maps.
+    pub fn is_by_inference(&self) -> bool {
+        self.strategy == Strategy::Inference
+    }
+
     /// Whether the verifier gave up at one of its own limits. HotSpot may accept such a class.
     pub fn is_limit(&self) -> bool {
         self.fault.is_limit()
@@ -367,17 +392,7 @@ impl StackMapFault {
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.fault.headline(self.strategy, f)?;
-        let Some(Mismatch { found, expected }) = &self.mismatch else { return Ok(()) };
-        let family = match expected {
-            Expected::Type(expected) => {
-                return write!(f, ": {found} is not assignable to {expected}");
-            }
-            Expected::Any(Family::Reference) => "a reference",
-            Expected::Any(Family::Array) => "an array",
-            Expected::Any(Family::Uninitialized) => "an uninitialized object",
-            Expected::Any(Family::ReturnAddress) => "a return address",
-        };
-        write!(f, ": found {found} in place of {family}")
+        self.reason().map_or(Ok(()), |reason| write!(f, ": {reason}"))
     }
 }
 

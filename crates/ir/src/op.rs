@@ -1,0 +1,192 @@
+/// What an instruction does with its registers `a`, `b` and `c` and its constant `x`. Where there
+/// is a result, it goes to `a`.
+///
+/// The order matters: the predicates below are ranges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+pub enum Op {
+    #[default]
+    Nop,
+    /// `a = b`.
+    Move,
+    /// `a = b`, and `c` = the register numbered `x`.
+    Move2,
+    /// `a = x`.
+    Const,
+
+    // `a = b op c`, or `a = b op x`, or `a = op b`. The bitwise ones serve `int` and `long`.
+    IAdd,
+    ISub,
+    IMul,
+    IDiv,
+    IRem,
+    IShl,
+    IShr,
+    IUshr,
+    INeg,
+    IAddConst,
+    IMulConst,
+    IShlConst,
+    IShrConst,
+    IUshrConst,
+    And,
+    Or,
+    Xor,
+    AndConst,
+    LAdd,
+    LSub,
+    LMul,
+    LDiv,
+    LRem,
+    LShl,
+    LShr,
+    LUshr,
+    LNeg,
+    LCmp,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FRem,
+    FNeg,
+    /// `x` is the result if either is NaN.
+    FCmp,
+    DAdd,
+    DSub,
+    DMul,
+    DDiv,
+    DRem,
+    DNeg,
+    DCmp,
+    /// Serves `int` too.
+    LToF,
+    LToD,
+    LToI,
+    FToI,
+    FToL,
+    FToD,
+    DToI,
+    DToL,
+    DToF,
+    IToB,
+    IToC,
+    IToS,
+
+    ArrayLength,
+    // `a = b[c]`.
+    LoadByte,
+    LoadChar,
+    LoadShort,
+    Load32,
+    Load64,
+    /// An array of `b` elements, of the `Kind::PRIMITIVES[index]`.
+    NewPrimitiveArray,
+
+    // From here to `PutStatic`, `index` is a symbolic reference.
+    LoadConstant,
+    New,
+    /// An array of `b` elements of the class.
+    NewArray,
+    /// An array of the class, whose `c` lengths start at `b`.
+    NewMultiArray,
+    /// `a = b instanceof` the class.
+    InstanceOf,
+    /// `a = b.field`.
+    GetField,
+    GetStatic,
+    // The arguments start at `b`, but the first is still in `c`.
+    InvokeVirtual,
+    InvokeSpecial,
+    InvokeStatic,
+    InvokeInterface,
+    InvokeDynamic,
+    CheckCast,
+    /// `b.field = a`.
+    PutField,
+    PutStatic,
+
+    // `b[c] = a`.
+    StoreByte,
+    Store16,
+    Store32,
+    Store64,
+    StoreReference,
+    MonitorEnter,
+    MonitorExit,
+
+    // Go to `index` if `a op b`, or if `a op x`.
+    IfEq,
+    IfNe,
+    IfLt,
+    IfGe,
+    IfEqConst,
+    IfNeConst,
+    IfLtConst,
+    IfGeConst,
+    IfGtConst,
+    IfLeConst,
+    Goto,
+    /// On `a`, by the table at `index`.
+    Switch,
+    Return,
+    /// Returns `a`, narrowed to the instruction's kind.
+    ReturnNarrow,
+    ReturnVoid,
+    Throw,
+
+    // No lowering emits the rest. The runtime writes one over a symbolic instruction that it has
+    // linked, and puts what that resolved to in `x`.
+    NewLinked,
+    NewArrayLinked,
+    InstanceOfLinked,
+    CheckCastLinked,
+    GetFieldByte,
+    GetField32,
+    GetField64,
+    GetFieldAny,
+    PutField32,
+    PutField64,
+    PutFieldAny,
+    PutFieldVolatile,
+    GetStatic64,
+    GetStaticAny,
+    PutStaticAny,
+    CallStatic,
+    /// A call with a receiver, and only one method that it can select.
+    CallDirect,
+    CallVirtual,
+    CallInterface,
+    /// The constructor of `Object`, which only registers a finalizer.
+    CallObjectInit,
+    /// An `invokedynamic` or a signature-polymorphic call, which gains a last argument.
+    CallInvoker,
+    /// `MethodHandle.invokeBasic`, or one of the `linkTo` methods.
+    CallIntrinsic,
+
+    // The whole body of a method that has no code of its own to run, or none yet.
+    Enter,
+    Builtin,
+    Native,
+    /// Leaves the interpreter, for the runtime that called into it.
+    Exit,
+}
+
+impl Op {
+    /// Whether it writes `a`, and no other register before it.
+    pub(crate) fn has_result(self) -> bool {
+        self == Self::Move || (Self::Const..=Self::InvokeDynamic).contains(&self)
+    }
+
+    pub fn is_invoke(self) -> bool {
+        (Self::InvokeVirtual..=Self::InvokeDynamic).contains(&self)
+    }
+
+    /// Whether `index` is a place to jump to.
+    pub fn is_branch(self) -> bool {
+        (Self::IfEq..=Self::Goto).contains(&self)
+    }
+
+    pub(crate) fn falls_through(self) -> bool {
+        !(Self::Goto..=Self::Throw).contains(&self)
+    }
+}

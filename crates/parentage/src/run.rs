@@ -1,0 +1,47 @@
+//! The `run` command, whose words are `java`'s and are not parsed by clap.
+
+use parentage_program::Launch;
+
+pub(crate) const HELP: &str = "{about-with-newline}\n{usage-heading} {usage}{after-help}";
+
+pub(crate) const USAGE: &str =
+    "parentage run [OPTION]... (MAIN | -jar FILE | -m MODULE[/MAIN]) [ARG]...";
+
+pub(crate) const OPTIONS: &str = "\
+Options:
+  --jdk DIR                             The JDK to run on [default: JAVA_HOME, else the java on PATH]
+  --loaders FILE                        Build the loaders of a loaders.toml, and run MAIN in the first
+
+Options of java:
+  -cp PATH, @ARGFILE                    The class path [default: CLASSPATH, else .]
+  -p PATH, --add-modules M, --patch-module M=PATH
+  --add-exports, --add-opens M/P=TARGET, --add-reads M=TARGET
+  -Xbootclasspath/a:PATH                More classes for the bootstrap loader
+  -DNAME=VALUE                          A system property
+  -XmxSIZE, -XssSIZE                    The largest heap, and each thread's stack
+  -ea, -da, -esa, -dsa                  Assertions
+  -verbose:class                        Print each class as it is loaded and unloaded
+HotSpot's other -X options are accepted, and change nothing.";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    #[error(transparent)]
+    Start(#[from] parentage_vm::StartError),
+    #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+    #[error("run needs Linux on x86-64")]
+    Platform,
+    #[error("run must be the first word, as all that follows it is for java")]
+    NotFirst,
+}
+
+/// Returns only if the user wants help, or the program cannot be started.
+pub(crate) fn run(launch: Launch) -> Result<(), Error> {
+    if launch.wants_help {
+        return Ok(());
+    }
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    match parentage_vm::launch(launch)? {}
+    #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+    Err(Error::Platform)
+}

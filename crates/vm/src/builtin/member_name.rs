@@ -1,0 +1,230 @@
+//! `MethodHandleNatives`. A resolved `MemberName` keeps its method or field in its hidden word,
+//! and its `clazz` keeps that member's class loaded.
+
+use parentage_classfile::ReferenceKind::{self, *};
+use parentage_link::lookup::lookup_field;
+use parentage_link::resolve::{Invoke, lookup_method};
+use parentage_link::select::select_special;
+use parentage_link::{LinkError, resolve};
+
+use super::Builtins;
+use crate::class::Marks;
+use crate::native::Ignored;
+use crate::prelude::*;
+use crate::wording::{self, Use};
+use jdk::member_name::{FLAGS, NAME, OWNER, TYPE};
+
+const IS_METHOD: i32 = 0x1_0000;
+const IS_CONSTRUCTOR: i32 = 0x2_0000;
+const IS_FIELD: i32 = 0x4_0000;
+const CALLER_SENSITIVE: i32 = 0x10_0000;
+const TRUSTED_FINAL: i32 = 0x20_0000;
+const KIND_SHIFT: u32 = 24;
+
+/// The mode of `publicLookup()`, whose class is only a placeholder.
+const UNCONDITIONAL: i32 = 0x20;
+
+pub(super) fn register(builtins: &mut Builtins) {
+    let set_target = |_: &Thread, site: Object, target: Option<Object>| {
+        jdk::call_site::TARGET.set(site, target);
+        std::sync::atomic::fence(SeqCst);
+    };
+    let offset = |_: &Thread, member: Object| {
+        Field::from_word(member.hidden_word()).map(|it| i64::from(it.offset))
+    };
+    builtins
+        .class("java/lang/invoke/MethodHandleNatives")
+        .add("registerNatives", |_: &Thread| ())
+        .add("init", init)
+        .add("expand", expand)
+        .add("resolve", resolve)
+        .add("objectFieldOffset", offset)
+        .add("staticFieldOffset", offset)
+        .add("staticFieldBase", |_: &Thread, member: Object| OWNER.get(member))
+        .add("getMemberVMInfo", vm_info)
+        .add("setCallSiteTargetNormal", set_target)
+        .add("setCallSiteTargetVolatile", set_target)
+        // No compiled code depends on a call site, and there are no constants to cross-check.
+        .add("clearCallSiteContext", |_: &Thread, _: Ignored| ())
+        .add("getNamedCon", |_: &Thread, _: i32, _: Ignored| 0);
+    let by_reflection = |thread: &Thread, _: Ignored, _: Ignored| -> Result {
+        throw!(thread, UnsupportedOperationException, "cannot reflectively invoke MethodHandle")
+    };
+    builtins
+        .class("java/lang/invoke/MethodHandle")
+        .add("invoke", by_reflection)
+        .add("invokeExact", by_reflection);
+}
+
+/// `owner` is the class through which it was found. An exact method is called without selection.
+pub(crate) fn set_method(member: Object, owner: Class, method: Method, is_exact: bool) {
+    let is_inherited_default = method.class.is_interface() && !owner.is_interface();
+    let (kind, class) = match () {
+        () if method.flags.is_static() => (InvokeStatic, method.class),
+        () if is_exact || method.is_final() => (InvokeSpecial, method.class),
+        () if is_inherited_default => (InvokeVirtual, owner),
+        () if method.class.is_interface() => (InvokeInterface, method.class),
+        () => (InvokeVirtual, method.class),
+    };
+    let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
+    let sensitivity =
+        if method.marks().contains(Marks::CALLER_SENSITIVE) { CALLER_SENSITIVE } else { 0 };
+    FLAGS.set(member, method.modifiers() | sort | sensitivity | (kind as i32) << KIND_SHIFT);
+    OWNER.set(member, class);
+    member.set_hidden_word(method.to_word());
+}
+
+fn set_field(member: Object, field: Field, is_setter: bool) {
+    let kind = [[GetField, GetStatic], [PutField, PutStatic]][usize::from(is_setter)]
+        [usize::from(field.flags.is_static())];
+    let trust = if field.is_trusted_final() { TRUSTED_FINAL } else { 0 };
+    FLAGS.set(member, field.modifiers() | IS_FIELD | trust | (kind as i32) << KIND_SHIFT);
+    OWNER.set(member, field.class);
+    member.set_hidden_word(field.to_word());
+}
+
+fn init(_: &Thread, member: Object, reflected: Object) {
+    if jdk::field::CLASS.is(reflected.class()) {
+        Field::of_reflected(reflected)
+            .into_iter()
+            .for_each(|field| set_field(member, field, false));
+    } else if let Some(method) =
+        Method::of_reflected(reflected).filter(|it| !it.is_signature_polymorphic())
+    {
+        set_method(member, method.class, method, false);
+    }
+}
+
+/// Supplies the name and type, which a stack walk leaves out.
+fn expand(thread: &Thread, member: Object) -> Result {
+    let signature = match FLAGS.get(member).int() & IS_FIELD {
+        0 => Method::from_word(member.hidden_word()).map(Method::signature),
+        _ => Field::from_word(member.hidden_word()).map(Field::signature),
+    };
+    let Some(signature) = signature else { throw!(thread, InternalError, "nothing to expand") };
+    for (field, text) in [(&NAME, signature.name), (&TYPE, signature.descriptor)] {
+        if field.get(member) == Value::NULL {
+            field.set(member, Str::interned(thread, text)?);
+        }
+    }
+    Ok(())
+}
+
+/// For the library's assertions: an index that is negative for a direct call, and the target.
+fn vm_info(thread: &Thread, member: Object) -> Result<Array> {
+    let (flags, word) = (FLAGS.get(member).int(), member.hidden_word());
+    let (index, target) = match Field::from_word(word).filter(|_| flags & IS_FIELD != 0) {
+        Some(field) => (i64::from(field.offset), OWNER.get(member).object()),
+        None if matches!(kind_of(member), Some(InvokeVirtual | InvokeInterface)) => {
+            (Method::from_word(word).map_or(0, |it| it.slot.into()), Some(member))
+        }
+        None => (-1, Some(member)),
+    };
+    thread.collect(
+        &jdk::object::CLASS,
+        [crate::object::boxed(thread, Kind::Long, index.into()), Ok(target)],
+    )
+}
+
+fn kind_of(member: Object) -> Option<ReferenceKind> {
+    ReferenceKind::from_number((FLAGS.get(member).int() >> KIND_SHIFT & 0xF) as u16)
+}
+
+fn resolve(
+    thread: &Thread,
+    member: Object,
+    caller: Option<Class>,
+    mode: i32,
+    is_speculative: bool,
+) -> Result<Option<Object>> {
+    if member.hidden_word() != Value::NULL {
+        return Ok(Some(member));
+    }
+    match resolve_member(thread, member, caller.filter(|_| mode == -1 || mode & UNCONDITIONAL == 0))
+    {
+        Err(thrown) if is_speculative && thrown.is(&jdk::linkage_error::CLASS) => Ok(None),
+        resolved => resolved.map(|()| Some(member)),
+    }
+}
+
+fn resolve_member(thread: &Thread, member: Object, caller: Option<Class>) -> Result {
+    let (Some(name), Some(type_), Some(kind)) =
+        (NAME.get(member).object(), TYPE.object(thread, member), kind_of(member))
+    else {
+        throw!(thread, IllegalArgumentException, "nothing to resolve");
+    };
+    let (owner, name, descriptor) = (
+        OWNER.class_in(thread, member)?,
+        Str(name).to_modified_utf8(),
+        descriptor_of(thread, type_)?,
+    );
+    let signature = Signature::new(&name, &descriptor);
+    owner.link(thread)?;
+    let invoke = match kind {
+        GetField | GetStatic | PutField | PutStatic => {
+            // The library checks access to a field itself.
+            let Some(field) = lookup_field(owner, signature) else {
+                throw!(thread, NoSuchFieldError, "{}", name::text(&name));
+            };
+            set_field(member, field.into(), matches!(kind, PutField | PutStatic));
+            return Ok(());
+        }
+        InvokeVirtual => Invoke::Virtual,
+        InvokeStatic => Invoke::Static,
+        InvokeInterface => Invoke::Interface,
+        InvokeSpecial | NewInvokeSpecial => Invoke::Special,
+    };
+    let mut method = match caller {
+        Some(caller) => {
+            caller.resolve_method_in(thread, owner, signature, invoke, owner.is_interface())?
+        }
+        None => resolve_unchecked(thread, owner, signature, invoke)?,
+    };
+    if let Some(caller) = caller.filter(|_| kind == InvokeSpecial) {
+        let selected = select_special(vm().profile, caller, owner, method.to_link());
+        method =
+            selected.map_err(|error| wording::select_error(thread, None, method, error))?.into();
+    }
+    set_method(member, owner, method, invoke == Invoke::Special);
+    Ok(())
+}
+
+/// For the library's own lookups, which no access control or loading constraint binds.
+fn resolve_unchecked(
+    thread: &Thread,
+    owner: Class,
+    signature: Signature<'_>,
+    invoke: Invoke,
+) -> Result<Method> {
+    let found = resolve::lookup_signature_polymorphic(owner, signature.name)
+        .or_else(|| lookup_method(vm().profile, owner, signature))
+        .filter(|method| signature.name != name::INIT || method.class == owner);
+    let error = match found {
+        Some(method) if method.flags().is_static() == (invoke == Invoke::Static) => {
+            return Ok(method.into());
+        }
+        Some(method) => LinkError::WrongKindOfMethod(method),
+        None => LinkError::NoSuchMethod { owner },
+    };
+    Err(wording::member_error(thread, owner, owner, signature, Use::Call(invoke), error))
+}
+
+/// Of a `MethodType`, a `Class`, or a `String` that is one already.
+fn descriptor_of(thread: &Thread, type_: Object) -> Result<Vec<u8>> {
+    if jdk::class::CLASS.is(type_.class()) {
+        return Ok(Class::of_mirror(type_).descriptor());
+    }
+    if !jdk::method_type::CLASS.is(type_.class()) {
+        return Ok(Str(type_).to_modified_utf8());
+    }
+    let parameters = jdk::method_type::PARAMETERS.get(type_).object().map(Array);
+    let parameters = parameters.into_iter().flat_map(|it| it.objects(thread)).flatten();
+    let parameters: Vec<_> = parameters.flat_map(|it| Class::of_mirror(it).descriptor()).collect();
+    Ok([
+        b"(",
+        &parameters[..],
+        b")",
+        &jdk::method_type::RESULT.class_in(thread, type_)?.descriptor(),
+    ]
+    .concat())
+}

@@ -1,0 +1,48 @@
+//! Linking a class (JVMS 5.4): its supertypes first, then verification, then the loading
+//! constraints of its overrides. Threads may race here, as each reaches the same verdict.
+
+use parentage_link::prepare::{constrain_override, overrides_across_loaders};
+use parentage_link::verify::{Verifier, VerifyCause};
+
+use crate::loading::Linker;
+use crate::prelude::*;
+use crate::wording;
+
+impl Class {
+    #[inline]
+    pub(crate) fn link(self, thread: &Thread) -> Result {
+        if self.lifecycle.is_linked() { Ok(()) } else { self.link_now(thread) }
+    }
+
+    fn link_now(self, thread: &Thread) -> Result {
+        thread.check_native_stack()?;
+        self.superclass.into_iter().chain(self.interfaces()).try_for_each(|it| it.link(thread))?;
+        let mut linker = Linker::new(thread, self);
+        // The accessors that reflection generates break the rules on purpose.
+        if !self.loader.is_reflective && (!self.loader.is_boot() || vm().launch.java.verify_all) {
+            self.verify(&mut linker)?;
+        }
+        for methods in overrides_across_loaders(&linker, self) {
+            constrain_override(&mut linker, methods)
+                .map_err(|error| wording::override_error(thread, self, methods, error))?;
+        }
+        self.lifecycle.set_linked();
+        Ok(())
+    }
+
+    fn verify(self, linker: &mut Linker<'_>) -> Result {
+        let (Some(file), thread) = (self.file(), linker.thread) else { return Ok(()) };
+        // The verifier may load classes, and so be needed again before it is done.
+        let mut verifier: Verifier = thread.verifier.take().unwrap_or_default();
+        let verdict = verifier.verify_class(linker, self, file);
+        thread.verifier.set(Some(verifier));
+        verdict.map_err(|failure| match failure.cause {
+            VerifyCause::Unloadable { failure, .. } => failure,
+            VerifyCause::Rejected(rejection) => {
+                let method = &file.methods()[failure.method as usize];
+                let message = wording::rejection(self, method, failure.pc, &rejection);
+                thread.linkage_error(rejection.throws(), message)
+            }
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Finding the handler of an exception (JVMS 2.10).
+
+use super::stack::Frame;
+use crate::prelude::*;
+
+/// Pops frames until one catches the exception, and leaves that one at its handler. Fails with
+/// the exception where the runtime called Java.
+#[cold]
+pub(super) fn unwind(thread: &Thread, mut thrown: Thrown) -> Result {
+    thread.root(Some(thrown.0));
+    // A loop may be made of exceptions alone.
+    if crate::thread::is_stop_requested() {
+        thread.blocking(|| {});
+    }
+    loop {
+        let (top, frame) = (thread.stack.top.get(), thread.stack.top_frame());
+        let Some(method) = frame.method else { return Err(thrown) };
+        if let Some((code, place)) = frame.place() {
+            let mut handlers =
+                code.handlers.iter().filter(|it| (it.start..it.end).contains(&place));
+            if let Some(handler) =
+                handlers.find(|it| catches(thread, method, it.catches, &mut thrown))
+            {
+                let at = &raw const code.instructions[handler.target as usize];
+                // SAFETY: the frame is on the stack, and the register is one of its code's.
+                unsafe {
+                    frame.registers.add(code.exception.into()).write(thrown.0.into());
+                    top.write(Frame { at, ..frame });
+                }
+                return Ok(());
+            }
+        }
+        thread.stack.pop();
+    }
+}
+
+/// If the handler's class does not resolve, that error goes on in place of the exception.
+fn catches(thread: &Thread, method: Method, class: Option<u32>, thrown: &mut Thrown) -> bool {
+    match class.map(|index| method.class.resolve_class(thread, index as u16)) {
+        None => true,
+        Some(Ok(class)) => thrown.0.is_instance_of(class),
+        Some(Err(instead)) => {
+            *thrown = instead;
+            false
+        }
+    }
+}

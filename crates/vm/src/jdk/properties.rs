@@ -1,0 +1,71 @@
+//! The system properties that the library expects from the machine.
+
+use std::env;
+use std::ffi::OsString;
+
+use parentage_program::{Main, PackageGrant};
+
+use crate::prelude::*;
+
+/// In order. A later one replaces an earlier one of its name.
+pub(crate) fn system_properties() -> Vec<(String, OsString)> {
+    let (jdk, launch) = (&vm().jdk, &vm().launch);
+    let mut library_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    library_path.push(if library_path.is_empty() { "" } else { ":" });
+    library_path
+        .push("/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu:/usr/lib64:/lib64:/lib:/usr/lib");
+    let own = [
+        ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
+        ("java.vm.specification.vendor", "Oracle Corporation".into()),
+        ("java.vm.specification.version", jdk.release.to_string().into()),
+        ("java.vm.name", "Parentage 64-Bit VM".into()),
+        ("java.vm.vendor", "parentage".into()),
+        (
+            "java.vm.version",
+            format!("{}+parentage-{}", jdk.version, env!("CARGO_PKG_VERSION")).into(),
+        ),
+        ("java.vm.info", "interpreted mode".into()),
+        ("jdk.debug", "release".into()),
+        ("java.home", jdk.home.clone().into()),
+        ("sun.boot.library.path", jdk.lib().into()),
+        ("java.library.path", library_path),
+        ("java.class.path", launch.class_path.clone()),
+        ("sun.java.command", launch.command()),
+        ("sun.java.launcher", "SUN_STANDARD".into()),
+    ];
+    let own = own.map(|(name, value)| (name.to_owned(), value));
+    own.into_iter().chain(launch.properties.clone()).chain(module_properties()).collect()
+}
+
+/// The options of the module system, which reach it as properties that it then removes.
+fn module_properties() -> Vec<(String, OsString)> {
+    let (launch, java) = (&vm().launch, &vm().launch.java);
+    let grant =
+        |it: &PackageGrant| format!("{}/{}={}", it.module, it.package, it.targets.join(","));
+    let reads = java.add_reads.iter().map(|it| format!("{}={}", it.module, it.targets.join(",")));
+    let main_module = match &launch.main {
+        Some(Main::Module(main)) => main.split('/').next().map(OsString::from),
+        _ => None,
+    };
+    let appended = Some(java.boot_append.join(":".as_ref())).filter(|path| !path.is_empty());
+    let single = [
+        ("jdk.boot.class.path.append", appended),
+        ("jdk.module.main", main_module),
+        ("jdk.module.path", launch.module_path.clone()),
+        ("jdk.module.upgrade.path", launch.upgrade_module_path.clone()),
+        ("jdk.module.limitmods", launch.limit_modules.clone()),
+    ];
+    let numbered: [(_, Vec<OsString>); _] = [
+        ("addmods", java.add_modules.iter().map(OsString::from).collect()),
+        ("addexports", java.add_exports.iter().map(grant).map(OsString::from).collect()),
+        ("addopens", java.add_opens.iter().map(grant).map(OsString::from).collect()),
+        ("addreads", reads.map(OsString::from).collect()),
+        ("patch", launch.module_patches.clone()),
+        ("enable.native.access", launch.native_access.clone()),
+    ];
+    let numbered = numbered.into_iter().flat_map(|(option, values)| {
+        (0..).zip(values).map(move |(number, it)| (format!("jdk.module.{option}.{number}"), it))
+    });
+    let single = single.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    single.chain(numbered).collect()
+}

@@ -1,0 +1,111 @@
+//! Finding and defining classes.
+
+use crate::loading::Definition;
+use crate::native::{Ignored, Utf, export};
+use crate::prelude::*;
+
+export! {
+    JVM_FindPrimitiveClass => find_primitive,
+    JVM_FindClassFromBootLoader => |thread: &Thread, name: Utf| Loader::boot().find(thread, name.0),
+    JVM_FindClassFromCaller => for_name,
+    JVM_FindLoadedClass => find_loaded,
+    JVM_DefineClass => |thread: &Thread, name: Option<Utf>, loader: Loader, bytes: *mut u8, length: i32, domain: Option<Object>| {
+        define_class(thread, name, loader, bytes, length, domain, None)
+    },
+    JVM_DefineClassWithSource => define_class,
+    JVM_LookupDefineClass => define_through_lookup,
+    JVM_GetSystemPackage => |_: &Thread, name: Str| vm().boot_path.location_of(&name.to_modified_utf8()),
+    JVM_GetSystemPackages => |_: &Thread| -> Vec<String> {
+        vm().boot_path.packages().iter().map(Name::to_string).collect()
+    },
+}
+
+fn find_primitive(_: &Thread, name: Utf) -> Option<Class> {
+    Kind::PRIMITIVES.into_iter().map(Class::primitive).find(|class| class.name() == name.0)
+}
+
+fn for_name(
+    thread: &Thread,
+    name: Utf,
+    initializes: bool,
+    loader: Loader,
+    _caller: Ignored,
+) -> Result<Class> {
+    let Some(class) = loader.find(thread, name.0)? else {
+        throw!(thread, ClassNotFoundException, "{}", name::text(name.0));
+    };
+    if initializes {
+        class.initialize(thread)?;
+    }
+    Ok(class)
+}
+
+fn find_loaded(thread: &Thread, loader: Loader, name: Str) -> Result<Option<Class>> {
+    let name = name.to_class_name();
+    match parentage_base::descriptor::element_class(&name).map(|element| loader.lookup(element)) {
+        Some(found) if found.is_none() || !name::is_array(&name) => Ok(found),
+        // An array whose element needs no loading.
+        _ => loader.find(thread, &name),
+    }
+}
+
+fn copy(bytes: *mut u8, length: i32) -> Vec<u8> {
+    // SAFETY: native code passes that many.
+    if length > 0 {
+        unsafe { std::slice::from_raw_parts(bytes, length as usize) }.to_vec()
+    } else {
+        Vec::new()
+    }
+}
+
+pub(crate) fn define_class(
+    thread: &Thread,
+    name: Option<Utf>,
+    loader: Loader,
+    bytes: *mut u8,
+    length: i32,
+    protection_domain: Option<Object>,
+    source: Option<Utf>,
+) -> Result<Class> {
+    let source = &name::text(source.map_or(b"__JVM_DefineClass__", |it| it.0));
+    let (name, bytes) = (name.map(|it| it.0), copy(bytes, length));
+    Definition { loader, name, bytes, protection_domain, source }.define(thread)
+}
+
+#[expect(clippy::too_many_arguments, reason = "the JDK's signature")]
+fn define_through_lookup(
+    thread: &Thread,
+    lookup: Class,
+    name: Option<Utf>,
+    bytes: *mut u8,
+    length: i32,
+    protection_domain: Option<Object>,
+    initializes: bool,
+    flags: i32,
+    class_data: Option<Object>,
+) -> Result<Class> {
+    const NESTMATE: i32 = 1;
+    const HIDDEN: i32 = 2;
+    const STRONG: i32 = 4;
+    let host = (flags & NESTMATE != 0).then(|| lookup.find_nest_host(thread));
+    let (loader, source) = (lookup.loader, &host.unwrap_or(lookup).to_string());
+    let (name, bytes) = (name.map(|it| it.0), copy(bytes, length));
+    let definition = Definition { loader, name, bytes, protection_domain, source };
+    let class = if flags & HIDDEN == 0 {
+        definition.define(thread)
+    } else {
+        definition.define_hidden(thread, host)
+    }?;
+    jdk::class::CLASS_DATA.set(class.mirror, class_data);
+    if flags & STRONG != 0 {
+        loader.keep(class);
+    }
+    if !lookup.shares_package_with(class) {
+        throw!(
+            thread,
+            IllegalArgumentException,
+            "Lookup class and defined class are in different packages"
+        );
+    }
+    if initializes { class.initialize(thread) } else { class.link(thread) }.map(|()| class)
+}

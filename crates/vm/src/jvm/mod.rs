@@ -1,0 +1,20 @@
+//! The `JVM_*` functions, which the JDK's native libraries expect of `libjvm.so`.
+
+mod arrays;
+mod class;
+mod constant_pool;
+mod loading;
+mod management;
+mod modules;
+mod process;
+mod reflection;
+mod signals;
+mod stack;
+mod system;
+mod threads;
+
+pub(crate) use loading::define_class;
+pub(crate) use signals::start_signal_dispatcher;
+pub(crate) use stack::caller_class;
+pub(crate) use system::refers_to;
+pub(crate) use threads::duration;

@@ -1,0 +1,135 @@
+//! What the JDK's libraries need of the process, with no `JNIEnv`.
+
+use std::ffi::{CStr, c_char, c_void};
+
+use parking_lot::RawMutex;
+use parking_lot::lock_api::RawMutex as _;
+
+use crate::native::{Library, VaList, forward_as_list};
+use crate::prelude::*;
+
+/// The machine has nothing to write out.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_BeforeHalt() {}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_Halt(status: i32) {
+    crate::launcher::halt(Thread::current().as_deref().inspect(|thread| thread.resume()), status)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_ActiveProcessorCount() -> i32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsUseContainerSupport() -> bool {
+    true
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_SupportsCX8() -> bool {
+    true
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
+    crate::jni::is_supported_version(version)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, throws: bool) -> *mut c_void {
+    // SAFETY: libjava passes a terminated string.
+    let path = unsafe { CStr::from_ptr(path) };
+    let failure = match Library::open(path) {
+        Ok(library) => return library.0,
+        Err(why) => format!("{}: {why}", path.to_string_lossy()),
+    };
+    if let Some(thread) = Thread::current().filter(|_| throws) {
+        thread.running(|| {
+            thread.pending.set(Some(thread.error("java/lang/UnsatisfiedLinkError", Some(&failure))))
+        });
+    }
+    std::ptr::null_mut()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_UnloadLibrary(library: *mut c_void) {
+    // SAFETY: the library calls this once the loader that owned it is gone.
+    unsafe { libc::dlclose(library) };
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_FindLibraryEntry(
+    library: *mut c_void,
+    name: *const c_char,
+) -> *mut c_void {
+    // SAFETY: libjava passes a terminated string.
+    Library(library).symbol(unsafe { CStr::from_ptr(name) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_NativePath(path: *mut c_char) -> *mut c_char {
+    path
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RawMonitorCreate() -> Box<RawMutex> {
+    Box::new(RawMutex::INIT)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RawMonitorDestroy(_: Box<RawMutex>) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RawMonitorEnter(mutex: &RawMutex) -> i32 {
+    mutex.lock();
+    0
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_RawMonitorExit(mutex: &RawMutex) {
+    // SAFETY: libzip exits only what it has entered.
+    unsafe { mutex.unlock() }
+}
+
+unsafe extern "C" {
+    fn vsnprintf(into: *mut c_char, room: usize, format: *const c_char, list: *mut VaList) -> i32;
+    fn vfprintf(file: *mut c_void, format: *const c_char, list: *mut VaList) -> i32;
+}
+
+/// Unlike C's own, it fails if the text does not fit.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn jio_vsnprintf(
+    into: *mut c_char,
+    room: isize,
+    format: *const c_char,
+    list: *mut VaList,
+) -> i32 {
+    // SAFETY: the caller's contract is that of `vsnprintf`.
+    let length =
+        if room > 0 { unsafe { vsnprintf(into, room as usize, format, list) } } else { -1 };
+    if length as isize >= room { -1 } else { length }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn jio_vfprintf(
+    file: *mut c_void,
+    format: *const c_char,
+    list: *mut VaList,
+) -> i32 {
+    // SAFETY: the caller's contract is that of `vfprintf`.
+    unsafe { vfprintf(file, format, list) }
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+extern "C" fn jio_snprintf() {
+    forward_as_list!(3, "rcx", "call {}", sym jio_vsnprintf)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+extern "C" fn jio_fprintf() {
+    forward_as_list!(2, "rdx", "call {}", sym jio_vfprintf)
+}

@@ -1,0 +1,251 @@
+//! `java.lang.reflect`: its objects for members, and calls through them.
+
+use parentage_classfile::{Attributes, RecordComponent};
+
+use crate::native::export;
+use crate::object::{boxed, unboxed, widened};
+use crate::prelude::*;
+
+const ANNOTATIONS: &str = "RuntimeVisibleAnnotations";
+const TYPE_ANNOTATIONS: &str = "RuntimeVisibleTypeAnnotations";
+const PARAMETER_ANNOTATIONS: &str = "RuntimeVisibleParameterAnnotations";
+
+/// The flags that JVMS 4.5 and 4.6 assign.
+const FIELD_FLAGS: u16 = 0x50DF;
+const METHOD_FLAGS: u16 = 0x1DFF;
+
+export! {
+    JVM_GetClassDeclaredFields => declared_fields,
+    JVM_GetClassDeclaredMethods => |thread: &Thread, class: Class, public_only: bool| {
+        declared_methods(thread, class, public_only, &jdk::method::CLASS, |it| !it.name().starts_with(b"<"))
+    },
+    JVM_GetClassDeclaredConstructors => |thread: &Thread, class: Class, public_only: bool| {
+        declared_methods(thread, class, public_only, &jdk::constructor::CLASS, Method::is_constructor)
+    },
+    JVM_GetRecordComponents => record_components,
+    JVM_GetMethodParameters => parameters,
+    JVM_GetFieldTypeAnnotations => |thread: &Thread, field: Object| {
+        let Some(field) = Field::of_reflected(field) else { return Ok(None) };
+        field.class.raw_attribute(thread, field.attributes(), TYPE_ANNOTATIONS)
+    },
+    JVM_GetMethodTypeAnnotations => |thread: &Thread, method: Object| {
+        let Some(method) = Method::of_reflected(method) else { return Ok(None) };
+        method.class.raw_attribute(thread, method.attributes(), TYPE_ANNOTATIONS)
+    },
+    JVM_InvokeMethod => invoke,
+    JVM_NewInstanceFromConstructor => construct,
+}
+
+impl Field {
+    pub(crate) fn of_reflected(field: Object) -> Option<Self> {
+        Class::of_mirror(jdk::field::OWNER.get(field).object()?)
+            .field(jdk::field::SLOT.get(field).int() as u32)
+    }
+
+    fn attributes(self) -> Attributes<'static> {
+        self.info().map(|info| info.attributes).unwrap_or_default()
+    }
+
+    pub(crate) fn modifiers(self) -> i32 {
+        (self.flags.bits() & FIELD_FLAGS).into()
+    }
+
+    pub(crate) fn reflect(self, thread: &Thread) -> Result<Object> {
+        use jdk::field::*;
+        let (class, field) = (self.class, thread.new_instance(CLASS.get(thread)?)?);
+        OWNER.set(field, class);
+        SLOT.set(field, self.index as i32);
+        NAME.set(field, Str::interned(thread, self.name())?);
+        TYPE.set(field, class.loader.resolve_type(thread, FieldType(self.signature().descriptor))?);
+        MODIFIERS.set(field, self.modifiers());
+        TRUSTED_FINAL.set(field, self.is_trusted_final());
+        SIGNATURE.set(field, class.generic_signature(thread, self.attributes())?);
+        ANNOTATIONS.set(field, class.raw_attribute(thread, self.attributes(), self::ANNOTATIONS)?);
+        Ok(field)
+    }
+}
+
+impl Method {
+    /// Of a `Method` or a `Constructor`.
+    pub(crate) fn of_reflected(executable: Object) -> Option<Self> {
+        let (owner, slot) = match jdk::method::CLASS.is(executable.class()) {
+            true => (&jdk::method::OWNER, &jdk::method::SLOT),
+            false => (&jdk::constructor::OWNER, &jdk::constructor::SLOT),
+        };
+        Class::of_mirror(owner.get(executable).object()?).method(slot.get(executable).int() as u32)
+    }
+
+    fn attributes(self) -> Attributes<'static> {
+        self.info().map(|info| info.attributes).unwrap_or_default()
+    }
+
+    pub(crate) fn modifiers(self) -> i32 {
+        (self.flags.bits() & METHOD_FLAGS).into()
+    }
+
+    pub(crate) fn reflect(self, thread: &Thread) -> Result<Object> {
+        let (class, attributes) = (self.class, self.attributes());
+        let resolve = |type_| class.loader.resolve_type(thread, type_);
+        let raw = |name| class.raw_attribute(thread, attributes, name);
+        let parameters =
+            thread.collect(&jdk::class::CLASS, self.descriptor().parameters().map(resolve))?;
+        let result = resolve(self.descriptor().result())?;
+        let thrown = class.file().into_iter().flat_map(|file| file.exceptions_in(attributes));
+        let thrown = thread
+            .collect(&jdk::class::CLASS, thrown.map(|name| class.loader.resolve(thread, name)))?;
+        // The two classes declare these fields apart.
+        macro_rules! executable {
+            ($kind:ident) => {{
+                let object = thread.new_instance(jdk::$kind::CLASS.get(thread)?)?;
+                jdk::$kind::OWNER.set(object, class);
+                jdk::$kind::SLOT.set(object, self.index as i32);
+                jdk::$kind::PARAMETER_TYPES.set(object, parameters);
+                jdk::$kind::EXCEPTION_TYPES.set(object, thrown);
+                jdk::$kind::MODIFIERS.set(object, self.modifiers());
+                jdk::$kind::SIGNATURE.set(object, class.generic_signature(thread, attributes)?);
+                jdk::$kind::ANNOTATIONS.set(object, raw(ANNOTATIONS)?);
+                jdk::$kind::PARAMETER_ANNOTATIONS.set(object, raw(PARAMETER_ANNOTATIONS)?);
+                object
+            }};
+        }
+        if self.is_constructor() {
+            return Ok(executable!(constructor));
+        }
+        let method = executable!(method);
+        jdk::method::NAME.set(method, Str::interned(thread, self.name())?);
+        jdk::method::RETURN_TYPE.set(method, result);
+        jdk::method::ANNOTATION_DEFAULT.set(method, raw("AnnotationDefault")?);
+        Ok(method)
+    }
+}
+
+fn declared_fields(thread: &Thread, class: Class, public_only: bool) -> Result<Array> {
+    class.link(thread)?;
+    let fields = class.declared_fields().filter(|it| !public_only || it.flags.is_public());
+    thread.collect(&jdk::field::CLASS, fields.map(|field| field.reflect(thread)))
+}
+
+fn declared_methods(
+    thread: &Thread,
+    class: Class,
+    public_only: bool,
+    kind: &jdk::KnownClass,
+    is_wanted: fn(Method) -> bool,
+) -> Result<Array> {
+    class.link(thread)?;
+    let methods = class
+        .declared_methods()
+        .filter(|&it| is_wanted(it) && (!public_only || it.flags.is_public()));
+    thread.collect(kind, methods.map(|method| method.reflect(thread)))
+}
+
+fn record_components(thread: &Thread, class: Class) -> Result<Option<Array>> {
+    use jdk::record_component::*;
+    let reflect = |RecordComponent { name, descriptor, attributes }| {
+        let component = thread.new_instance(CLASS.get(thread)?)?;
+        let accessor = class.declared_method(Signature::new(name, &[b"()", descriptor].concat()));
+        OWNER.set(component, class);
+        NAME.set(component, Str::interned(thread, name)?);
+        TYPE.set(component, class.loader.resolve_type(thread, FieldType(descriptor))?);
+        ACCESSOR.set(component, accessor.map(|it| it.reflect(thread)).transpose()?);
+        SIGNATURE.set(component, class.generic_signature(thread, attributes)?);
+        ANNOTATIONS.set(component, class.raw_attribute(thread, attributes, self::ANNOTATIONS)?);
+        TYPE_ANNOTATIONS
+            .set(component, class.raw_attribute(thread, attributes, self::TYPE_ANNOTATIONS)?);
+        Ok(component)
+    };
+    let components = class.file().and_then(|file| file.record_components());
+    components
+        .map(|components| thread.collect(&CLASS, components.into_iter().map(reflect)))
+        .transpose()
+}
+
+fn parameters(thread: &Thread, executable: Object) -> Result<Option<Array>> {
+    use jdk::parameter::*;
+    let Some(method) = Method::of_reflected(executable) else { return Ok(None) };
+    let reflect = |(position, [name, flags]): (i32, [u16; 2])| {
+        let (parameter, text) =
+            (thread.new_instance(CLASS.get(thread)?)?, method.class.pool().utf8(name));
+        if name != 0 && text.is_none() {
+            throw!(thread, IllegalArgumentException, "Wrong type at constant pool index");
+        }
+        NAME.set(parameter, text.map(|text| Str::from_modified_utf8(thread, text)).transpose()?);
+        MODIFIERS.set(parameter, i32::from(flags));
+        EXECUTABLE.set(parameter, executable);
+        INDEX.set(parameter, position);
+        Ok(parameter)
+    };
+    let rows = method.class.file().and_then(|file| file.parameters_in(method.attributes()));
+    rows.map(|rows| thread.collect(&CLASS, (0..).zip(rows).map(reflect))).transpose()
+}
+
+fn invoke(
+    thread: &Thread,
+    reflected: Object,
+    receiver: Option<Object>,
+    arguments: Option<Array>,
+) -> Result<Option<Object>> {
+    let method = Method::of_reflected(reflected).ok_or_else(|| thread.null_pointer())?;
+    method.class.initialize(thread)?;
+    let mut values = Vec::new();
+    if !method.flags.is_static() {
+        if !receiver.ok_or_else(|| thread.null_pointer())?.is_instance_of(method.class) {
+            throw!(
+                thread,
+                IllegalArgumentException,
+                "object is not an instance of declaring class"
+            );
+        }
+        values.push(receiver.into());
+    }
+    values.extend(unboxed_arguments(
+        thread,
+        jdk::method::PARAMETER_TYPES.get(reflected),
+        arguments,
+    )?);
+    let result = thread.dispatch(method, &values).map_err(|thrown| from_target(thread, thrown))?;
+    boxed(thread, method.result(), result)
+}
+
+fn construct(thread: &Thread, reflected: Object, arguments: Option<Array>) -> Result<Object> {
+    let constructor = Method::of_reflected(reflected).ok_or_else(|| thread.null_pointer())?;
+    let object = thread.new_instance(constructor.class)?;
+    let mut values =
+        unboxed_arguments(thread, jdk::constructor::PARAMETER_TYPES.get(reflected), arguments)?;
+    values.insert(0, object.into());
+    thread.call(constructor, &values).map(|_| object).map_err(|thrown| from_target(thread, thrown))
+}
+
+fn from_target(thread: &Thread, thrown: Thrown) -> Thrown {
+    thread.wrapped("java/lang/reflect/InvocationTargetException", thrown)
+}
+
+fn unboxed_arguments(
+    thread: &Thread,
+    types: Value,
+    arguments: Option<Array>,
+) -> Result<Vec<Value>> {
+    let types = Array(types.object().ok_or_else(|| thread.null_pointer())?);
+    if arguments.map_or(0, Array::length) != types.length() {
+        throw!(thread, IllegalArgumentException, "wrong number of arguments");
+    }
+    let arguments = arguments.into_iter().flat_map(|it| it.objects(thread));
+    let types = types.objects(thread).flatten().map(Class::of_mirror);
+    types.zip(arguments).map(|(class, argument)| convert(thread, class, argument)).collect()
+}
+
+/// A value for a parameter or an array's element of that class.
+pub(super) fn convert(thread: &Thread, class: Class, argument: Option<Object>) -> Result<Value> {
+    let value = match argument {
+        None if class.is_primitive() => throw!(thread, IllegalArgumentException),
+        Some(object) if class.is_primitive() => {
+            unboxed(object).and_then(|it| widened(it, class.kind))
+        }
+        _ => argument.is_none_or(|it| it.is_instance_of(class)).then_some(argument.into()),
+    };
+    value.ok_or_else(|| type_mismatch(thread))
+}
+
+pub(super) fn type_mismatch(thread: &Thread) -> Thrown {
+    thread.error("java/lang/IllegalArgumentException", Some("argument type mismatch"))
+}

@@ -1,0 +1,99 @@
+//! The bootstrap loader (JVMS 5.3.1): the JDK's image, patches to it, and `-Xbootclasspath/a:`.
+
+use std::ffi::OsStr;
+
+use hashbrown::HashMap;
+use parentage_base::Declaration;
+use parentage_classfile::{ClassFile, ParseOptions};
+use parentage_program::{Jdk, Launch};
+use parentage_source::{Reader, Source};
+use parking_lot::Mutex;
+
+use super::Definition;
+use crate::exception::fatal;
+use crate::prelude::*;
+
+pub(crate) struct BootPath {
+    /// By module: its patches, then its part of the image.
+    modules: HashMap<String, Vec<Source>>,
+    appended: Vec<Source>,
+    /// The packages that have a class, each with where `BootLoader` can find out more.
+    packages: Mutex<HashMap<Name, String>>,
+}
+
+impl BootPath {
+    pub(crate) fn new(jdk: &Jdk, image: Vec<Source>, launch: &Launch) -> Self {
+        // As `java` does, pass over an entry that cannot be opened.
+        let open = |path: &OsStr| -> Vec<_> {
+            std::env::split_paths(path)
+                .filter_map(|it| Source::open(&it, jdk.release).ok())
+                .collect()
+        };
+        let mut modules = HashMap::<_, Vec<_>>::new();
+        for (module, path) in launch.patches_by_module() {
+            modules.entry(module).or_default().extend(open(path));
+        }
+        for source in image {
+            modules
+                .entry(source.module_name().unwrap_or_default().into())
+                .or_default()
+                .push(source);
+        }
+        let appended = launch.java.boot_append.iter().flat_map(|path| open(path)).collect();
+        Self { modules, appended, packages: Mutex::default() }
+    }
+
+    pub(super) fn load(&self, thread: &Thread, name: &[u8]) -> Result<Option<Class>> {
+        let (loader, package) = (Loader::boot(), name::package_of(name));
+        let module = loader.module_of(package);
+        // Until java.base is defined, every class is its.
+        let module = match &module.named {
+            None if !loader.has_named_modules() => Some("java.base"),
+            named => named.as_ref().map(|it| &*it.name),
+        };
+        let Some((bytes, source)) = self.read(module, name) else { return Ok(None) };
+        let location = match module {
+            Some(module) => format!("jrt:/{module}"),
+            None => source.path().display().to_string(),
+        };
+        let definition = Definition {
+            loader,
+            name: Some(name),
+            bytes,
+            protection_domain: None,
+            source: &location,
+        };
+        let class = definition.define_or_find(thread)?;
+        let mut packages = self.packages.lock();
+        if !package.is_empty() && !packages.contains_key(package) {
+            packages.insert(package.into(), location);
+        }
+        Ok(Some(class))
+    }
+
+    fn read(&self, module: Option<&str>, name: &[u8]) -> Option<(Vec<u8>, &Source)> {
+        let sources = module.map_or(Some(&self.appended), |module| self.modules.get(module))?;
+        let file = [name, b".class"].concat();
+        let (source, entry) = sources.iter().find_map(|it| Some((it, it.find(&file)?)))?;
+        Some((source.read(entry, &mut Reader::default()).ok()?, source))
+    }
+
+    /// Looks at a class of java.base without loading it.
+    pub(crate) fn declaration_of(&self, name: &[u8]) -> Declaration {
+        let Some((bytes, _)) = self.read(Some("java.base"), name) else {
+            fatal(format!("this JDK has no {}", name::dotted(name)))
+        };
+        match ClassFile::parse(&bytes, ParseOptions::new(vm().jdk.release)) {
+            Ok(file) => file.declaration(),
+            Err(error) => fatal(error.message(name)),
+        }
+    }
+
+    pub(crate) fn location_of(&self, package: &[u8]) -> Option<String> {
+        self.packages.lock().get(package).cloned()
+    }
+
+    pub(crate) fn packages(&self) -> Vec<Name> {
+        self.packages.lock().keys().cloned().collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! Deriving a class from bytes (JVMS 5.3.5).
+
+use std::sync::atomic::AtomicU64;
+
+use parentage_base::Throwable;
+use parentage_classfile::{FormatError, ParseOptions};
+use parentage_link::load::{derive, find_superinterfaces, is_prohibited};
+
+use super::Linker;
+use super::constraints::Conflict;
+use super::registry::log_prefix;
+use crate::class::{OwnedFile, Traits};
+use crate::machine::print;
+use crate::prelude::*;
+use crate::wording::{self, Subject};
+
+/// A request to define a class.
+pub(crate) struct Definition<'a> {
+    pub loader: Loader,
+    /// The name that the bytes must have, if the caller knows it.
+    pub name: Option<&'a [u8]>,
+    pub bytes: Vec<u8>,
+    pub protection_domain: Option<Object>,
+    /// Where the bytes came from, for `-verbose:class`.
+    pub source: &'a str,
+}
+
+impl Definition<'_> {
+    pub(crate) fn define(self, thread: &Thread) -> Result<Class> {
+        let (loader, source) = (self.loader, self.source);
+        loader.exclusively(thread, || {
+            let class = self.derive(thread, false)?;
+            match vm().constraints.add(loader, class) {
+                Ok(()) => Ok(announce(class, source)),
+                Err(conflict) => Err(loader.refuse(thread, class, conflict)),
+            }
+        })
+    }
+
+    /// For the bootstrap loader, where threads race to define a class and the first wins.
+    pub(super) fn define_or_find(self, thread: &Thread) -> Result<Class> {
+        let (loader, source) = (self.loader, self.source);
+        let class = self.derive(thread, false)?;
+        match vm().constraints.add(loader, class) {
+            Ok(()) => Ok(announce(class, source)),
+            Err(Conflict::Duplicate(winner)) => Ok(winner),
+            Err(conflict) => Err(loader.refuse(thread, class, conflict)),
+        }
+    }
+
+    /// Defines a class that no loader can find. Its name gains a suffix that no other has, so a
+    /// descriptor cannot mean it.
+    pub(crate) fn define_hidden(self, thread: &Thread, nest_host: Option<Class>) -> Result<Class> {
+        static COUNT: AtomicU64 = AtomicU64::new(1);
+        let (loader, source, name) = (self.loader, self.source, self.name);
+        let file = Self { name: None, bytes: self.bytes.clone(), ..self }.parse(thread)?;
+        let suffix = format!("+{:#018x}", COUNT.fetch_add(1, Relaxed));
+        let name = [name.unwrap_or(file.get().name()), suffix.as_bytes()].concat();
+        let Some(bytes) = file.get().renamed(&name) else {
+            throw!(thread, ClassFormatError, "No room in the constant pool to name a hidden class");
+        };
+        let class = Definition { name: None, bytes, loader, ..self }.derive(thread, true)?;
+        class.nest_host.get_or_init(|| nest_host.unwrap_or(class));
+        Ok(announce(class, source))
+    }
+
+    fn derive(self, thread: &Thread, is_hidden: bool) -> Result<Class> {
+        let (loader, protection_domain) = (self.loader, self.protection_domain);
+        let file = self.parse(thread)?;
+        let declaration = file.get().declaration();
+        let name = declaration.name();
+        if is_prohibited(name) && !loader.is_privileged() {
+            let package = name::dotted(declaration.package());
+            throw!(thread, SecurityException, "Prohibited package name: {package}");
+        }
+        let supertypes = while_defining(thread, loader, name, || {
+            derive(&mut Linker::unattached(thread), loader, &declaration).map_err(|error| {
+                wording::load_error(thread, Subject { loader, declaration: &declaration }, error)
+            })
+        })?;
+        let traits = Traits { protection_domain, is_hidden };
+        Class::create(thread, loader, (file, declaration), supertypes, traits)
+    }
+
+    fn parse(self, thread: &Thread) -> Result<OwnedFile> {
+        let Self { loader, name, bytes, .. } = self;
+        let java = &vm().launch.java;
+        let options = ParseOptions {
+            release: vm().jdk.release,
+            expected_name: name,
+            trusted: (loader.is_boot() || loader.is_reflective) && !java.verify_all,
+            enable_preview: java.enable_preview,
+        };
+        OwnedFile::parse(bytes, options).map_err(|error| refusal(thread, loader, name, &error))
+    }
+}
+
+/// HotSpot loads the interfaces that precede a fault in the file, and any failure there wins.
+fn refusal(thread: &Thread, loader: Loader, name: Option<&[u8]>, error: &FormatError) -> Thrown {
+    let name = name.unwrap_or(b"<Unknown>");
+    let interfaces = error.loaded_interfaces.iter().map(|it| &**it);
+    let loaded = while_defining(thread, loader, name, || {
+        find_superinterfaces(&mut Linker::unattached(thread), loader, interfaces)
+            .map_err(|error| wording::interface_error(thread, name, error))
+    });
+    loaded.err().unwrap_or_else(|| thread.linkage_error(error.throws(), error.message(name)))
+}
+
+/// Loads supertypes, and notices if they lead this thread back to the same class.
+fn while_defining<T>(
+    thread: &Thread,
+    loader: Loader,
+    name: &[u8],
+    load: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    thread.check_native_stack()?;
+    if thread.defining.borrow().iter().any(|it| it.0 == loader && *it.1 == *name) {
+        return Err(thread.linkage_error(Throwable::ClassCircularity, name::text(name)));
+    }
+    thread.defining.borrow_mut().push((loader, name.into()));
+    let loaded = load();
+    thread.defining.borrow_mut().pop();
+    loaded
+}
+
+fn announce(class: Class, source: &str) -> Class {
+    if vm().launch.verbose_class {
+        print(format_args!("{}[class,load] {class} source: {source}", log_prefix()));
+    }
+    class
+}

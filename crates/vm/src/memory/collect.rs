@@ -1,0 +1,172 @@
+//! One collection: what is strongly reachable, then soft, weak, final and phantom references, and
+//! last the unloading of classes.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::trace::Tracer;
+use crate::class::Strength;
+use crate::prelude::*;
+
+pub(crate) struct Collector {
+    /// Off until the first classes are whole.
+    is_enabled: AtomicBool,
+    count: AtomicU64,
+    started: Instant,
+    /// Collect at every so many allocations.
+    stress: Option<NonZero<u64>>,
+    allocations: AtomicU64,
+    /// The references that wait for the `Reference Handler`, linked by their `discovered`.
+    pending: Mutex<Option<Object>>,
+    has_pending: Condvar,
+    /// In microseconds.
+    time_spent: AtomicU64,
+    free_after_last: AtomicU64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SoftPolicy {
+    /// A referent that has gone unused gets a second for each free megabyte, as on HotSpot.
+    KeepRecent,
+    ClearAll,
+}
+
+impl Collector {
+    pub(crate) fn new(stress: Option<NonZero<u64>>) -> Self {
+        let (is_enabled, count, allocations, pending, has_pending, time_spent) = Default::default();
+        let (started, free_after_last) = (Instant::now(), u64::MAX.into());
+        Self {
+            is_enabled,
+            count,
+            started,
+            stress,
+            allocations,
+            pending,
+            has_pending,
+            time_spent,
+            free_after_last,
+        }
+    }
+
+    pub(crate) fn enable(&self) {
+        self.is_enabled.store(true, Release);
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.count.load(Acquire)
+    }
+
+    pub(crate) fn uptime(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    pub(crate) fn time_spent(&self) -> Duration {
+        Duration::from_micros(self.time_spent.load(Relaxed))
+    }
+
+    pub(crate) fn time_since_last(&self) -> Duration {
+        let last = Duration::from_millis(jdk::soft_reference::CLOCK.get_static().long() as u64);
+        self.uptime().saturating_sub(last)
+    }
+
+    /// Returns whether the stress mode is on.
+    pub(super) fn apply_stress(&self, thread: &Thread) -> bool {
+        if self.stress.is_some_and(|every| self.allocations.fetch_add(1, Relaxed) % every == 0) {
+            self.collect(thread, SoftPolicy::KeepRecent, None);
+        }
+        self.stress.is_some()
+    }
+
+    /// Collects, unless another thread has done so since the count was `since`.
+    pub(crate) fn collect(&self, thread: &Thread, policy: SoftPolicy, since: Option<u64>) {
+        vm().threads.stop_the_world(thread, |threads| {
+            if self.is_enabled.load(Acquire) && since.is_none_or(|count| count == self.count()) {
+                let start = Instant::now();
+                self.collect_stopped(threads, policy);
+                self.count.fetch_add(1, Release);
+                self.time_spent.fetch_add(start.elapsed().as_micros() as u64, Relaxed);
+            }
+        });
+    }
+
+    fn collect_stopped(&self, threads: &[Arc<Thread>], policy: SoftPolicy) {
+        let machine = vm();
+        threads.iter().for_each(|thread| thread.allocator.reset());
+        let clock = jdk::soft_reference::CLOCK.get_static().long();
+        let patience = (self.free_after_last.load(Relaxed) >> 20) as i64 * 1000;
+        let oldest_kept = if policy == SoftPolicy::ClearAll { i64::MAX } else { clock - patience };
+        // SAFETY: every thread is stopped, with its allocator reset and its objects rooted.
+        let mut tracer = Tracer::new(unsafe { machine.heap.collect() }, oldest_kept);
+
+        let mut pending = self.pending.lock();
+        let mut visit = |object| tracer.visit(Some(object));
+        threads.iter().for_each(|thread| thread.trace(&mut visit));
+        Loader::boot().trace(&mut visit);
+        machine.globals.trace(&mut visit);
+        pending.iter().chain(machine.last_resort.get()).copied().for_each(visit);
+        tracer.drain();
+
+        let mut enqueue =
+            |reference| jdk::reference::DISCOVERED.set(reference, pending.replace(reference));
+        process_references(&mut tracer, &mut enqueue);
+        if pending.is_some() {
+            self.has_pending.notify_all();
+        }
+        drop(pending);
+
+        let is_alive = |object| tracer.is_marked(object);
+        machine.globals.clear_weak(is_alive);
+        machine.interned.retain(is_alive);
+        machine.monitors.retain(is_alive);
+        // SAFETY: the trace is complete.
+        unsafe { machine.registry.unload(is_alive) };
+        tracer.finish().sweep();
+
+        let free = machine.heap.maximum().saturating_sub(machine.heap.used());
+        self.free_after_last.store(free as u64, Relaxed);
+        jdk::soft_reference::CLOCK.set_static(self.uptime().as_millis() as i64);
+    }
+
+    pub(crate) fn has_pending_references(&self) -> bool {
+        self.pending.lock().is_some()
+    }
+
+    pub(crate) fn take_pending_references(&self, thread: &Thread) -> Option<Object> {
+        thread.root(self.pending.lock().take())
+    }
+
+    pub(crate) fn await_pending_references(&self, thread: &Thread) {
+        thread
+            .blocking(|| self.has_pending.wait_while(&mut self.pending.lock(), |it| it.is_none()));
+    }
+}
+
+fn process_references(tracer: &mut Tracer<'_>, enqueue: &mut impl FnMut(Object)) {
+    let discovered = tracer.end_discovery();
+    let referent = |reference| jdk::reference::REFERENT.get(reference).object();
+    let unreached = |tracer: &Tracer<'_>, strengths: &[Strength]| -> Vec<Object> {
+        let candidates = discovered.iter().filter(|(strength, _)| strengths.contains(strength));
+        let is_unreached = |&it: &Object| referent(it).is_some_and(|it| !tracer.is_marked(it));
+        candidates.map(|&(_, reference)| reference).filter(is_unreached).collect()
+    };
+    let clear = |reference| jdk::reference::REFERENT.set(reference, Value::NULL);
+    for reference in unreached(tracer, &[Strength::Soft, Strength::Weak]) {
+        clear(reference);
+        enqueue(reference);
+    }
+    for reference in unreached(tracer, &[Strength::Final]) {
+        // It is inactive from now on, and so holds its referent for the finalizer.
+        jdk::reference::NEXT.set(reference, reference);
+        tracer.visit(referent(reference));
+        enqueue(reference);
+    }
+    tracer.drain();
+    for reference in unreached(tracer, &[Strength::Phantom]) {
+        clear(reference);
+        enqueue(reference);
+    }
+}

@@ -1,0 +1,149 @@
+//! The list of threads, and stopping them all.
+//!
+//! A thread sets `is_running` and then reads `STOP`; whoever stops the world sets `STOP` and then
+//! reads each `is_running`. All four are sequentially consistent, so one sees the other.
+
+use std::io;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::interpreter::Stack;
+use crate::prelude::*;
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+#[inline]
+pub(crate) fn is_stop_requested() -> bool {
+    STOP.load(Relaxed)
+}
+
+#[derive(Default)]
+pub(crate) struct Threads {
+    /// By id, less one.
+    all: Mutex<Vec<Option<Arc<Thread>>>>,
+    /// A thread has stopped running or has ended, or the world may go on.
+    changed: Condvar,
+    /// The group `system` and its child `main`. The library's own threads keep them alive.
+    pub groups: OnceLock<[Object; 2]>,
+}
+
+impl Threads {
+    /// A new thread, which is not running.
+    pub(super) fn add(&self, stack_bytes: usize) -> io::Result<Arc<Thread>> {
+        let stack = Stack::new(stack_bytes)?;
+        let mut all = self.all.lock();
+        let free = all.iter().position(Option::is_none).unwrap_or_else(|| {
+            all.push(None);
+            all.len() - 1
+        });
+        Ok(all[free].insert(Arc::new(Thread::new(free as u32 + 1, stack))).clone())
+    }
+
+    pub(super) fn remove(&self, thread: &Thread) {
+        self.all.lock()[thread.id as usize - 1] = None;
+        self.changed.notify_all();
+    }
+
+    pub(crate) fn all(&self) -> Vec<Arc<Thread>> {
+        self.all.lock().iter().flatten().cloned().collect()
+    }
+
+    pub(crate) fn system_group(&self) -> Option<Object> {
+        self.groups.get().map(|&[system, _]| system)
+    }
+
+    pub(crate) fn main_group(&self) -> Option<Object> {
+        self.groups.get().map(|&[_, main]| main)
+    }
+
+    /// The thread of a `java.lang.Thread` that is alive.
+    pub(crate) fn of_peer(&self, peer: Object) -> Option<Arc<Thread>> {
+        let index = (jdk::thread::NATIVE_ID.get(peer).long() as usize).checked_sub(1)?;
+        self.all.lock().get(index)?.clone().filter(|thread| thread.peer() == Some(peer))
+    }
+
+    /// Waits until every other thread is a daemon.
+    pub(crate) fn await_last(&self, thread: &Thread) {
+        // A listed thread keeps its peer alive, and the collector does not change this field.
+        let is_awaited = |other: &Arc<Thread>| {
+            other.id != thread.id
+                && other.peer().is_some_and(|it| !jdk::thread::DAEMON.get(it).is_true())
+        };
+        thread.blocking(|| {
+            self.changed
+                .wait_while(&mut self.all.lock(), |all| all.iter().flatten().any(is_awaited))
+        });
+    }
+
+    /// Runs `work` while no other thread touches an object or its own stack.
+    pub(crate) fn stop_the_world<T>(
+        &self,
+        thread: &Thread,
+        work: impl FnOnce(&[Arc<Thread>]) -> T,
+    ) -> T {
+        while STOP.swap(true, SeqCst) {
+            thread.blocking(|| {});
+        }
+        let is_running =
+            |other: &Arc<Thread>| other.id != thread.id && other.is_running.load(SeqCst);
+        self.changed.wait_while(&mut self.all.lock(), |all| all.iter().flatten().any(is_running));
+        let result = work(&self.all());
+        let _all = self.all.lock();
+        STOP.store(false, SeqCst);
+        self.changed.notify_all();
+        result
+    }
+
+    #[cold]
+    pub(super) fn announce_change(&self) {
+        let _all = self.all.lock();
+        self.changed.notify_all();
+    }
+
+    #[cold]
+    fn await_restart(&self) {
+        self.changed.wait_while(&mut self.all.lock(), |_| STOP.load(SeqCst));
+    }
+}
+
+impl Thread {
+    /// Runs code that touches no object and may take long. Others may collect meanwhile.
+    #[inline]
+    pub(crate) fn blocking<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.pause();
+        let result = work();
+        self.resume();
+        result
+    }
+
+    /// The reverse, for native code that calls back.
+    #[inline]
+    pub(crate) fn running<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.resume();
+        let result = work();
+        self.pause();
+        result
+    }
+
+    #[inline]
+    pub(super) fn pause(&self) {
+        self.is_running.store(false, SeqCst);
+        if STOP.load(SeqCst) {
+            vm().threads.announce_change();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn resume(&self) {
+        loop {
+            self.is_running.store(true, SeqCst);
+            if !STOP.load(SeqCst) {
+                return;
+            }
+            self.pause();
+            vm().threads.await_restart();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Errors of deriving, verifying and preparing a class.
+
+use parentage_classfile::MethodInfo;
+use parentage_link::verify::Rejection;
+use parentage_link::{LinkError, Relation};
+
+use super::{Error, Place, Subject, kind_of, lineages, method, raise};
+use crate::prelude::*;
+
+pub(crate) fn load_error(thread: &Thread, subject: Subject<'_>, error: Error) -> Thrown {
+    let place = Place::from(subject);
+    let class = &place.name;
+    raise(thread, error, |error| match *error {
+        LinkError::WrongKindOfSupertype(supertype) if supertype.is_interface() => {
+            format!("class {class} has interface {supertype} as super class")
+        }
+        LinkError::WrongKindOfSupertype(supertype) => not_an_interface(class, supertype),
+        LinkError::FinalSuperclass(superclass) => {
+            format!("class {class} cannot inherit from final class {superclass}")
+        }
+        LinkError::SealedSupertype(sealed) => {
+            let relation = match (sealed.is_interface(), subject.declaration.flags().is_interface())
+            {
+                (false, _) => "inherit from sealed class",
+                (true, true) => "extend sealed interface",
+                (true, false) => "implement sealed interface",
+            };
+            format!("class {class} cannot {relation} {sealed}")
+        }
+        LinkError::InaccessibleSupertype { supertype, relation, denial: Some(denial) } => {
+            let check = if relation == Relation::Superclass {
+                "superclass access"
+            } else {
+                "superinterface"
+            };
+            format!("{check} check failed: {}", place.denied(supertype, denial))
+        }
+        LinkError::InaccessibleSupertype { supertype, relation, denial: None } => {
+            let role = match relation {
+                Relation::Superclass if supertype.flags().is_abstract() => "abstract superclass",
+                Relation::Superclass => "superclass",
+                Relation::Superinterface => "superinterface",
+            };
+            format!(
+                "class {class} cannot access its {role} {supertype} {}",
+                place.beside(&supertype.into())
+            )
+        }
+        LinkError::FinalOverride(overridden) => {
+            let Signature { name, descriptor, .. } = overridden.signature();
+            let (owner, name, descriptor) =
+                (overridden.class, name::text(name), name::text(descriptor));
+            format!("class {class} overrides final method {owner}.{name}{descriptor}")
+        }
+        _ => class.clone(),
+    })
+}
+
+/// For the interfaces of a class whose file is damaged further on.
+pub(crate) fn interface_error(thread: &Thread, class: &[u8], error: Error) -> Thrown {
+    raise(thread, error, |error| match *error {
+        LinkError::WrongKindOfSupertype(supertype) => {
+            not_an_interface(&name::dotted(class), supertype)
+        }
+        _ => name::dotted(class),
+    })
+}
+
+fn not_an_interface(class: &str, supertype: Class) -> String {
+    let place = Place::from(supertype);
+    format!("class {class} can not implement {supertype}, because it is not an interface ({place})")
+}
+
+pub(crate) fn duplicate_definition(loader: Loader, class: Class) -> String {
+    let (kind, place) = (kind_of(class), Place::from(class).with_parent());
+    format!("loader {loader} attempted duplicate {kind} definition for {class}. ({place})")
+}
+
+pub(crate) fn constrained_load(loader: Loader, class: Class, agreed: Class) -> String {
+    format!(
+        "loader constraint violation: loader {loader} wants to load {} {class}. A different {} with \
+         the same name was previously loaded by {}. ({})",
+        kind_of(class),
+        kind_of(agreed),
+        agreed.loader,
+        Place::from(agreed).with_parent()
+    )
+}
+
+pub(crate) fn override_error(
+    thread: &Thread,
+    class: Class,
+    [selected, inherited]: [parentage_link::Method<Class>; 2],
+    error: Error,
+) -> Thrown {
+    raise(thread, error, |error| {
+        let LinkError::LoaderConstraint { name, .. } = error else { return class.to_string() };
+        let (name, own, other) = (name::dotted(name), selected.class, inherited.class);
+        let differ =
+            format!("have different Class objects for the type {name} used in the signature");
+        match other.is_interface() {
+            true => format!(
+                "loader constraint violation in interface itable initialization for class {class}: \
+                 when selecting method '{}' the class loader {} for super interface {other}, and the \
+                 class loader {} of the selected method's {}, {own} {differ} {}",
+                method(other, inherited.signature()),
+                other.loader,
+                own.loader,
+                kind_of(own),
+                lineages(other, own)
+            ),
+            false => format!(
+                "loader constraint violation for class {class}: when selecting overriding method \
+                 '{}' the class loader {} of the selected method's type {own}, and the class loader \
+                 {} for its super type {other} {differ} {}",
+                method(own, selected.signature()),
+                own.loader,
+                other.loader,
+                lineages(own, other)
+            ),
+        }
+    })
+}
+
+pub(crate) fn rejection(
+    class: Class,
+    method: &MethodInfo<'_>,
+    pc: Option<u32>,
+    rejection: &Rejection,
+) -> String {
+    let [class, name, descriptor] = [class.name(), method.name, method.descriptor].map(name::text);
+    let (headline, reason) = (rejection.headline(), rejection.reason());
+    if rejection.is_by_inference() {
+        return format!("(class: {class}, method: {name} signature: {descriptor}) {headline}");
+    }
+    let Some(instruction) = method.code.zip(pc).and_then(|(code, pc)| code.instruction_at(pc).ok())
+    else {
+        return headline;
+    };
+    let location =
+        format!("{class}.{name}{descriptor} @{}: {}", instruction.pc, instruction.opcode);
+    let reason = reason.unwrap_or_else(|| "Error exists in the bytecode".into());
+    format!(
+        "{headline}\nException Details:\n  Location:\n    {location}\n  Reason:\n    {reason}\n"
+    )
+}

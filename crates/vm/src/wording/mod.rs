@@ -1,0 +1,143 @@
+//! HotSpot's words for what goes wrong in loading, linking and use.
+
+mod load;
+mod null_pointer;
+mod resolve;
+
+use std::fmt;
+use std::sync::Arc;
+
+use parentage_base::Declaration;
+use parentage_link::{LinkError, ModuleDenial};
+
+pub(crate) use load::{
+    constrained_load, duplicate_definition, interface_error, load_error, override_error, rejection,
+};
+pub(crate) use null_pointer::explain_null_pointer;
+pub(crate) use resolve::{Use, class_error, inconsistent_handle, member_error, select_error};
+
+use crate::loading::Module;
+use crate::prelude::*;
+
+type Error = LinkError<Class, Thrown>;
+
+/// Throws the error that the rules name, unless a loader has already thrown its own.
+fn raise(thread: &Thread, error: Error, message: impl FnOnce(&Error) -> String) -> Thrown {
+    match error.throws(vm().profile) {
+        Ok(class) => thread.linkage_error(class, message(&error)),
+        Err(&thrown) => thrown,
+    }
+}
+
+/// `void a.B.f(int, java.lang.String)`.
+pub(crate) fn method(owner: Class, signature: Signature<'_>) -> String {
+    spell_method(&format!("{owner}."), signature)
+}
+
+fn spell_method(qualifier: &str, signature: Signature<'_>) -> String {
+    let descriptor = MethodDescriptor(signature.descriptor);
+    let parameters: Vec<_> = descriptor.parameters().map(|it| it.to_string()).collect();
+    let (result, name) = (descriptor.result(), name::text(signature.name));
+    format!("{result} {qualifier}{name}({})", parameters.join(", "))
+}
+
+fn kind_of(class: Class) -> &'static str {
+    match class.flags() {
+        flags if flags.is_interface() => "interface",
+        flags if flags.is_abstract() => "abstract class",
+        _ => "class",
+    }
+}
+
+/// A class that is being derived, and so has no `Class` yet.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub loader: Loader,
+    pub declaration: &'a Declaration,
+}
+
+/// A class and where it lives. Displays as `a.B is in unnamed module of loader 'app'`.
+struct Place {
+    name: String,
+    module: Arc<Module>,
+    loader: Loader,
+}
+
+impl From<Class> for Place {
+    fn from(class: Class) -> Self {
+        Self { name: class.to_string(), module: class.module(), loader: class.loader }
+    }
+}
+
+impl From<Subject<'_>> for Place {
+    fn from(Subject { loader, declaration }: Subject<'_>) -> Self {
+        let module = loader.module_of(declaration.package());
+        Self { name: name::dotted(declaration.name()), module, loader }
+    }
+}
+
+impl Place {
+    fn home(&self) -> String {
+        let module = self.module.named.as_ref().map_or("unnamed module".into(), |named| {
+            let version = named.own_version().map(|it| format!("@{it}")).unwrap_or_default();
+            format!("module {}{version}", named.name)
+        });
+        format!("in {module} of loader {}", self.loader)
+    }
+
+    fn with_parent(&self) -> String {
+        let is_built_in = self.loader.object.is_none_or(|it| {
+            it.class().loader.is_boot()
+                && it.class().name().starts_with(b"jdk/internal/loader/ClassLoaders$")
+        });
+        match is_built_in {
+            true => self.to_string(),
+            false => format!("{self}, parent loader {}", self.loader.parent()),
+        }
+    }
+
+    /// Where both classes are, in brackets.
+    fn beside(&self, other: &Self) -> String {
+        match Arc::ptr_eq(&self.module, &other.module) {
+            true => format!("({} and {} are {})", self.name, other.name, other.home()),
+            false => format!("({self}; {other})"),
+        }
+    }
+
+    fn denied(&self, target: Class, denial: ModuleDenial) -> String {
+        let (name, from, to) = (&self.name, &self.module, target.module());
+        let reason = match denial {
+            ModuleDenial::NotRead => format!("{from} does not read {to}"),
+            ModuleDenial::NotExported => {
+                format!(
+                    "{to} does not export {} to {from}",
+                    name::dotted(target.declaration.package())
+                )
+            }
+        };
+        format!("class {name} (in {from}) cannot access class {target} (in {to}) because {reason}")
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is {}", self.name, self.home())
+    }
+}
+
+/// Where two classes and their loaders' parents are, in brackets.
+fn lineages(one: Class, other: Class) -> String {
+    format!("({}; {})", Place::from(one).with_parent(), Place::from(other).with_parent())
+}
+
+#[cold]
+pub(crate) fn cast_error(thread: &Thread, from: Class, to: Class) -> Thrown {
+    let places = Place::from(from).beside(&to.into());
+    let message = format!("class {from} cannot be cast to class {to} {places}");
+    thread.error("java/lang/ClassCastException", Some(&message))
+}
+
+#[cold]
+pub(crate) fn array_store_error(thread: &Thread, value: Option<Object>) -> Thrown {
+    thread.error("java/lang/ArrayStoreException", value.map(|it| it.class().to_string()).as_deref())
+}

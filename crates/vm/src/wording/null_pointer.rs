@@ -1,0 +1,144 @@
+//! What was null, and what could not be done with it (JEP 358).
+
+use parentage_classfile::Code;
+use parentage_ir::{Function, Instruction, Op, Register};
+
+use crate::interpreter::Activation;
+use crate::prelude::*;
+
+/// How many steps of an expression are spelled out.
+const DETAIL: usize = 5;
+
+/// `None` unless the instruction at which the frame stands can meet a null.
+pub(crate) fn explain_null_pointer(Activation { method, pc }: Activation) -> Option<String> {
+    let (file, info) = method.class.file().zip(method.info())?;
+    let function = parentage_ir::lower(file, info).ok()?;
+    let explainer = Explainer { method, code: info.code?, function: &function };
+    let mut at_pc = (0..).zip(&function.instructions).filter(|(_, it)| it.pc == pc);
+    let (place, (action, register)) =
+        at_pc.find_map(|(place, it)| Some((place, explainer.action(it)?)))?;
+    let is_result =
+        function.definition_of(register, place).is_some_and(|it| explainer.at(it).op.is_invoke());
+    Some(match explainer.source(register, place, DETAIL) {
+        Some(source) if is_result && register >= explainer.code.max_locals => {
+            format!("Cannot {action} because the return value of \"{source}\" is null")
+        }
+        Some(source) => format!("Cannot {action} because \"{source}\" is null"),
+        None => format!("Cannot {action}"),
+    })
+}
+
+struct Explainer<'f> {
+    method: Method,
+    code: Code<'static>,
+    function: &'f Function,
+}
+
+impl Explainer<'_> {
+    fn at(&self, place: u32) -> &Instruction {
+        &self.function.instructions[place as usize]
+    }
+
+    /// What an instruction does, and the register that must not be null for it.
+    fn action(&self, instruction: &Instruction) -> Option<(String, Register)> {
+        let &Instruction { op, kind, a, b, c, index, .. } = instruction;
+        let member = || name::text(self.method.class.member_reference(index as u16).name);
+        let element = || match kind {
+            Kind::Reference => "object".into(),
+            Kind::Byte => "byte/boolean".into(),
+            _ => Class::primitive(kind).to_string(),
+        };
+        Some(match op {
+            Op::ArrayLength => ("read the array length".into(), b),
+            _ if (Op::LoadByte..=Op::Load64).contains(&op) => {
+                (format!("load from {} array", element()), b)
+            }
+            _ if (Op::StoreByte..=Op::StoreReference).contains(&op) => {
+                (format!("store to {} array", element()), b)
+            }
+            Op::GetField => (format!("read field \"{}\"", member()), b),
+            Op::PutField => (format!("assign field \"{}\"", member()), b),
+            // The program made this exception itself.
+            Op::InvokeSpecial if member() == "<init>" => return None,
+            Op::InvokeVirtual | Op::InvokeSpecial | Op::InvokeInterface => {
+                (format!("invoke \"{}\"", self.method_at(index)), c)
+            }
+            Op::Throw => ("throw exception".into(), a),
+            Op::MonitorEnter => ("enter synchronized block".into(), a),
+            Op::MonitorExit => ("exit synchronized block".into(), a),
+            _ => return None,
+        })
+    }
+
+    /// The expression whose value a register has before the instruction at `place`.
+    fn source(&self, register: Register, place: u32, detail: usize) -> Option<String> {
+        let rest = detail.checked_sub(1)?;
+        if register < self.code.max_locals {
+            return Some(self.variable(register, place));
+        }
+        let place = self.function.definition_of(register, place)?;
+        let &Instruction { op, kind, a, b, c, x, index, .. } = self.at(place);
+        let member = || self.method.class.member_reference(index as u16);
+        match op {
+            Op::Move | Op::Move2 => {
+                self.source(if a == register { b } else { x as Register }, place, detail)
+            }
+            // Only an index is an `int`, and that is not asked for with full detail.
+            Op::Const if x == 0 && detail == DETAIL => Some("null".into()),
+            Op::Const => Some(x.to_string()),
+            Op::Load32 | Op::Load64 if matches!(kind, Kind::Int | Kind::Reference) => {
+                let [array, index] =
+                    [b, c].map(|it| self.source(it, place, rest).unwrap_or("...".into()));
+                Some(format!("{array}[{index}]"))
+            }
+            Op::GetStatic => Some(format!(
+                "{}.{}",
+                short(name::dotted(member().class)),
+                name::text(member().name)
+            )),
+            Op::GetField => {
+                let holder = self.source(b, place, rest).map(|it| it + ".").unwrap_or_default();
+                Some(holder + &name::text(member().name))
+            }
+            _ if op.is_invoke() && op != Op::InvokeDynamic => Some(self.method_at(index)),
+            _ => None,
+        }
+    }
+
+    fn variable(&self, register: Register, place: u32) -> String {
+        let pc = self.at(place).pc;
+        let mut rows = self.code.local_variables().filter(|it| it.slot == register);
+        let row = rows.find(|it| {
+            (it.start.into()..=u32::from(it.start) + u32::from(it.length)).contains(&pc)
+        });
+        match row.and_then(|row| self.method.class.pool().utf8(row.name_index)) {
+            Some(name) => name::text(name).into(),
+            None if register == 0 && !self.method.flags.is_static() => "this".into(),
+            None => format!("<local{register}>"),
+        }
+    }
+
+    fn method_at(&self, index: u32) -> String {
+        let member = self.method.class.member_reference(index as u16);
+        let parameters: Vec<_> = MethodDescriptor(member.descriptor)
+            .parameters()
+            .map(|it| short(it.to_string()))
+            .collect();
+        format!(
+            "{}.{}({})",
+            short(name::dotted(member.class)),
+            name::text(member.name),
+            parameters.join(", ")
+        )
+    }
+}
+
+/// `Object` and `String` go without their package.
+fn short(class: String) -> String {
+    match class.strip_prefix("java.lang.") {
+        Some(simple) if ["Object", "String"].contains(&simple.trim_end_matches("[]")) => {
+            simple.into()
+        }
+        _ => class,
+    }
+}

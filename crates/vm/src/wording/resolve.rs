@@ -1,0 +1,205 @@
+//! Errors of resolving a reference, and of selecting a method.
+
+use parentage_link::LinkError;
+use parentage_link::resolve::{FieldAccess, Invoke};
+use parentage_link::select::SelectError;
+
+use super::{Error, Place, kind_of, lineages, method, raise, spell_method};
+use crate::prelude::*;
+
+/// What an instruction does with a member.
+#[derive(Clone, Copy)]
+pub(crate) enum Use {
+    Call(Invoke),
+    /// With the method that holds the instruction.
+    Field(FieldAccess, Method),
+}
+
+pub(crate) fn class_error(thread: &Thread, from: Class, error: Error) -> Thrown {
+    raise(thread, error, |error| describe_class(from, error))
+}
+
+fn describe_class(from: Class, error: &Error) -> String {
+    match *error {
+        LinkError::InaccessibleClass { class, denial: Some(denial) } => {
+            Place::from(from).denied(class, denial)
+        }
+        LinkError::InaccessibleClass { class, denial: None } => {
+            let places = Place::from(class).beside(&from.into());
+            format!("failed to access class {class} from class {from} {places}")
+        }
+        LinkError::NotInstantiable(class) => class.to_string(),
+        _ => from.to_string(),
+    }
+}
+
+pub(crate) fn member_error(
+    thread: &Thread,
+    from: Class,
+    owner: Class,
+    signature: Signature<'_>,
+    how: Use,
+    error: Error,
+) -> Thrown {
+    raise(thread, error, |error| match how {
+        Use::Call(invoke) => describe_call(from, owner, signature, invoke, error),
+        Use::Field(access, within) => describe_access(within, owner, signature, access, error),
+    })
+}
+
+fn describe_call(
+    from: Class,
+    owner: Class,
+    signature: Signature<'_>,
+    invoke: Invoke,
+    error: &Error,
+) -> String {
+    let named = method(owner, signature);
+    let found = |found: &parentage_link::Method<Class>| method(found.class, signature);
+    match error {
+        LinkError::ExpectedClass(_) if invoke == Invoke::Virtual => {
+            format!("Found interface {owner}, but class was expected")
+        }
+        LinkError::ExpectedInterface(_) if invoke == Invoke::Interface => {
+            format!("Found class {owner}, but interface was expected")
+        }
+        LinkError::ExpectedClass(_) => {
+            format!("Method '{named}' must be InterfaceMethodref constant")
+        }
+        LinkError::ExpectedInterface(_) => format!("Method '{named}' must be Methodref constant"),
+        LinkError::NoSuchMethod { .. } => {
+            let is_inherited = signature.name == name::INIT
+                && parentage_link::lookup::lookup_in_superclasses(owner, signature).is_some();
+            match is_inherited {
+                true => format!("{owner}: method '{}' not found", spell_method("", signature)),
+                false => format!("'{named}'"),
+            }
+        }
+        LinkError::InaccessibleMethod(it) => {
+            let (modifiers, places) =
+                (modifiers(it.flags()), Place::from(from).beside(&it.class.into()));
+            format!("class {from} tried to access {modifiers}method '{}' {places}", found(it))
+        }
+        LinkError::WrongKindOfMethod(it) => match invoke {
+            Invoke::Static => format!("Expected static method '{}'", found(it)),
+            Invoke::Virtual => format!("Expecting non-static method '{}'", found(it)),
+            Invoke::Interface => format!("Expected instance not static method '{named}'"),
+            _ => format!("Expecting non-static method '{}'", found(it)),
+        },
+        LinkError::IndirectSuperinterface(_) => {
+            format!(
+                "Interface method reference: '{named}', is in an indirect superinterface of {from}"
+            )
+        }
+        LinkError::LoaderConstraint { name, between: [_, holder] } => format!(
+            "loader constraint violation: when resolving {}method '{named}' the class loader {} of the \
+             current class, {}, and the class loader {} for the method's defining class, {}, have \
+             different Class objects for the type {name} used in the signature {}",
+            if owner.is_interface() { "interface " } else { "" },
+            from.loader,
+            name::text(from.name()),
+            holder.loader,
+            name::text(holder.name()),
+            lineages(from, *holder)
+        ),
+        _ => describe_class(from, error),
+    }
+}
+
+fn describe_access(
+    within: Method,
+    owner: Class,
+    signature: Signature<'_>,
+    access: FieldAccess,
+    error: &Error,
+) -> String {
+    let (from, field) = (within.class, name::text(signature.name));
+    let kind = if access.is_static() { "static" } else { "non-static" };
+    match error {
+        LinkError::NoSuchField { .. } => field.into(),
+        LinkError::InaccessibleField(it) => {
+            let (modifiers, places) =
+                (modifiers(it.flags()), Place::from(from).beside(&it.class.into()));
+            format!("class {from} tried to access {modifiers}field {}.{field} {places}", it.class)
+        }
+        LinkError::WrongKindOfField(_) => format!("Expected {kind} field {owner}.{field}"),
+        LinkError::FinalFieldWrite(it) if it.class != from => format!(
+            "Update to {kind} final field {owner}.{field} attempted from a different class ({from}) \
+             than the field's declaring class"
+        ),
+        LinkError::FinalFieldWrite(_) => format!(
+            "Update to {kind} final field {owner}.{field} attempted from a different method ({}) than \
+             the initializer method {} ",
+            name::text(within.name()),
+            if access.is_static() { "<clinit>" } else { "<init>" }
+        ),
+        LinkError::LoaderConstraint { name, between: [_, holder] } => format!(
+            "loader constraint violation: when resolving field \"{field}\" of type {0}, the class \
+             loader {1} of the current class, {from}, and the class loader {2} for the field's \
+             defining {3}, {holder}, have different Class objects for type {0} {4}",
+            name::dotted(name),
+            from.loader,
+            holder.loader,
+            kind_of(*holder),
+            lineages(from, *holder)
+        ),
+        _ => describe_class(from, error),
+    }
+}
+
+fn modifiers(flags: AccessFlags) -> String {
+    let words = [
+        (flags.is_abstract(), "abstract "),
+        (flags.is_protected(), "protected "),
+        (flags.is_private(), "private "),
+    ];
+    words.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect()
+}
+
+/// There is no receiver's class for `invokespecial`.
+pub(crate) fn select_error(
+    thread: &Thread,
+    receiver: Option<Class>,
+    resolved: Method,
+    error: SelectError<Class>,
+) -> Thrown {
+    let (holder, signature) = (resolved.class, resolved.signature());
+    let message = match (error, receiver) {
+        (SelectError::Conflict { defaults: [one, other], as_unimplemented: false }, _) => {
+            let [one, other, name] =
+                [one.class.name(), other.class.name(), signature.name].map(name::text);
+            format!("Conflicting default methods: {one}.{name} {other}.{name}")
+        }
+        (SelectError::NotPublic(_), Some(receiver)) => format!("'{}'", method(receiver, signature)),
+        (_, Some(receiver)) => format!(
+            "Receiver class {receiver} does not define or inherit an implementation of the resolved \
+             method '{}{}' of {} {holder}.",
+            modifiers(resolved.flags - AccessFlags::PROTECTED),
+            spell_method("", signature),
+            kind_of(holder)
+        ),
+        (_, None) => format!("'{}'", method(holder, signature)),
+    };
+    thread.linkage_error(error.throws(), message)
+}
+
+/// A method handle's reference says class where `owner` is an interface, or the reverse.
+pub(crate) fn inconsistent_handle(
+    thread: &Thread,
+    from: Class,
+    index: u16,
+    owner: Class,
+) -> Thrown {
+    let mut tags = ["CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef"];
+    tags.rotate_left(usize::from(!owner.is_interface()));
+    let member = from.member_reference(index);
+    let message = format!(
+        "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {index} is {} and \
+         should be {}",
+        name::text(owner.name()),
+        spell_method("", Signature::new(member.name, member.descriptor)),
+        tags[0],
+        tags[1]
+    );
+    thread.error("java/lang/IncompatibleClassChangeError", Some(&message))
+}
