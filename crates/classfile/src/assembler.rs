@@ -1,4 +1,4 @@
-//! Writes class files, for tests. It checks nothing, so that it can write bad ones too.
+//! Writes class files, for tests and for reflection on dex. It checks nothing, so that it can write bad ones too.
 //!
 //! ```
 //! use parentage_base::{AccessFlags, JdkRelease};

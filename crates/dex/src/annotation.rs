@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use crate::reader::{Reader, u32_in};
-use crate::{ClassDef, DexFile, Section, TypeIndex};
+use crate::{ClassDef, DexFile, EncodedAnnotation, FieldIndex, MethodIndex, Section, TypeIndex};
 
 pub(crate) const VISIBLE_AT_RUN_TIME: u8 = 1;
 pub(crate) const VISIBLE_TO_SYSTEM: u8 = 2;
@@ -51,13 +51,66 @@ impl DexFile {
     }
 }
 
+pub struct Annotation<'a> {
+    /// Whether reflection shows it as an annotation.
+    pub is_visible: bool,
+    pub content: EncodedAnnotation<'a>,
+}
+
+/// The annotations of one class and its members.
+#[derive(Clone, Copy)]
+pub struct Annotations<'a> {
+    dex: &'a DexFile,
+    directory: Directory<'a>,
+}
+
+impl<'a> Annotations<'a> {
+    pub fn of_class(self) -> impl Iterator<Item = Annotation<'a>> {
+        self.set(self.directory.class_set)
+    }
+
+    pub fn of_field(self, field: FieldIndex) -> impl Iterator<Item = Annotation<'a>> {
+        self.set(offset_in(self.directory.fields, field.0))
+    }
+
+    pub fn of_method(self, method: MethodIndex) -> impl Iterator<Item = Annotation<'a>> {
+        self.set(offset_in(self.directory.methods, method.0))
+    }
+
+    /// A set for each parameter, or none at all.
+    pub fn of_parameters(
+        self,
+        method: MethodIndex,
+    ) -> impl Iterator<Item = impl Iterator<Item = Annotation<'a>>> {
+        self.dex
+            .offset_list(offset_in(self.directory.parameters, method.0))
+            .map(move |set| self.set(set))
+    }
+
+    fn set(self, offset: u32) -> impl Iterator<Item = Annotation<'a>> {
+        self.dex.offset_list(offset).filter_map(move |offset| {
+            let mut item = self.dex.item(offset);
+            let is_visible = item.u8()? == VISIBLE_AT_RUN_TIME;
+            Some(Annotation { is_visible, content: EncodedAnnotation::read(self.dex, item)? })
+        })
+    }
+}
+
+/// The rows are sorted by member. 0 is the offset of nothing.
+fn offset_in(rows: &[[u8; 8]], member: u32) -> u32 {
+    rows.binary_search_by_key(&member, |row| u32_in(row, 0)).map_or(0, |at| u32_in(&rows[at], 4))
+}
+
 impl<'a> ClassDef<'a> {
+    pub fn annotations(self) -> Annotations<'a> {
+        let directory = Directory::read(&mut self.dex().item(self.annotations_offset()));
+        Annotations { dex: self.dex(), directory: directory.unwrap_or_default() }
+    }
+
     /// The classes of the annotations that reflection sees on this class, its members and their
     /// parameters, each once. Those that stand for a class file's attributes are left out.
     pub fn annotation_types(self) -> impl Iterator<Item = &'a [u8]> {
-        let dex = self.dex();
-        let directory = Directory::read(&mut dex.item(self.annotations_offset()));
-        let directory = directory.unwrap_or_default();
+        let Annotations { dex, directory } = self.annotations();
         let offsets = |rows: &'a [[u8; 8]]| rows.iter().map(|row| u32_in(row, 4));
         let parameter_sets =
             offsets(directory.parameters).filter(is_new()).flat_map(|list| dex.offset_list(list));

@@ -27,6 +27,7 @@ mod reader;
 mod reference;
 mod value;
 
+pub use annotation::{Annotation, Annotations};
 pub use class::{ClassDef, EncodedField, EncodedMethod};
 pub use code::{CodeItem, Handler, Handlers, Try};
 pub use error::{DexError, Fault, MemberProblem, Quantity, TypeRole};

@@ -97,10 +97,7 @@ impl<'a> EncodedValue<'a> {
             tag::METHOD => Self::Method(dex, MethodIndex(index)),
             tag::ENUM => Self::Enum(dex, FieldIndex(index)),
             tag::ARRAY => Self::Array(EncodedArray::new(dex, contents)),
-            tag::ANNOTATION => Self::Annotation(EncodedAnnotation {
-                descriptor: dex.type_descriptor(TypeIndex(contents.unsigned()?))?,
-                elements: EncodedArray::new(dex, contents),
-            }),
+            tag::ANNOTATION => Self::Annotation(EncodedAnnotation::read(dex, contents)?),
             tag::NULL => Self::Null,
             tag::BOOLEAN => Self::Boolean(argument != 0),
             _ => return None,
@@ -168,6 +165,11 @@ pub struct EncodedAnnotation<'a> {
 }
 
 impl<'a> EncodedAnnotation<'a> {
+    pub(crate) fn read(dex: &'a DexFile, mut reader: Reader<'a>) -> Option<Self> {
+        let descriptor = dex.type_descriptor(TypeIndex(reader.unsigned()?))?;
+        Some(Self { descriptor, elements: EncodedArray::new(dex, reader) })
+    }
+
     /// The elements' names and values.
     pub fn elements(&self) -> impl Iterator<Item = (&'a [u8], EncodedValue<'a>)> + use<'a> {
         let mut elements = self.elements.clone();

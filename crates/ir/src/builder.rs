@@ -1,6 +1,6 @@
 //! Collects instructions, and turns labels into places.
 
-use crate::{Function, Instruction, Op};
+use crate::{Function, Instruction, Op, Register};
 
 /// Stands in for a place until [`Builder::finish`].
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,19 @@ impl Builder {
 
     pub(crate) fn emit(&mut self, instruction: Instruction) {
         self.function.instructions.push(Instruction { pc: self.pc, ..instruction });
+    }
+
+    /// Copies registers, each pair being a target and its source, two to an instruction.
+    pub(crate) fn emit_moves(&mut self, moves: &[(Register, Register)]) {
+        for pair in moves.chunks(2) {
+            let (a, b) = pair[0];
+            self.emit(match pair.get(1) {
+                Some(&(c, x)) => {
+                    Instruction { op: Op::Move2, a, b, c, x: x.into(), ..Instruction::default() }
+                }
+                None => Instruction { op: Op::Move, a, b, ..Instruction::default() },
+            });
+        }
     }
 
     /// The last instruction, if every path to here has just run it.

@@ -1,3 +1,5 @@
+use parentage_base::descriptor::MethodDescriptor;
+
 use crate::{Kind, Op};
 
 pub type Register = u16;
@@ -28,6 +30,38 @@ pub struct Instruction {
     pub index: u32,
     /// Where it came from in the original code.
     pub pc: u32,
+}
+
+impl Instruction {
+    pub(crate) fn of(op: Op, kind: Kind) -> Self {
+        Self { op, kind, ..Self::default() }
+    }
+
+    /// A branch. In both bytecodes, `relation` counts in the order =, ≠, <, ≥, >, ≤.
+    pub(crate) fn comparing(relation: usize, left: Register, right: Register) -> Self {
+        let op = [Op::IfEq, Op::IfNe, Op::IfLt, Op::IfGe, Op::IfLt, Op::IfGe][relation];
+        let (a, b) = if relation < 4 { (left, right) } else { (right, left) };
+        Self { op, a, b, ..Self::default() }
+    }
+
+    pub(crate) fn comparing_with_constant(relation: usize, a: Register, x: i64) -> Self {
+        use Op::*;
+        let op = [IfEqConst, IfNeConst, IfLtConst, IfGeConst, IfGtConst, IfLeConst][relation];
+        Self { op, a, x, ..Self::default() }
+    }
+}
+
+pub(crate) fn reference_parameters(
+    descriptor: MethodDescriptor<'_>,
+    is_static: bool,
+) -> Vec<Register> {
+    let mut references = if is_static { Vec::new() } else { vec![0] };
+    let mut next = references.len();
+    for parameter in descriptor.parameters() {
+        references.extend(parameter.is_reference().then_some(next as Register));
+        next += parameter.slots();
+    }
+    references
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! The register code that the interpreter runs, and the lowering of bytecode to it.
+//! The register code that the interpreter runs, and the lowering of both bytecodes to it.
 //!
 //! A register is 64 bits wide and has no tag. An `int` is kept sign-extended, so one comparison
 //! serves `int`, `long` and references. A `long` or `double` has two register numbers, as it has
@@ -12,12 +12,14 @@
 mod builder;
 mod bytecode;
 mod definitions;
+mod dex;
 mod function;
 mod kind;
 mod op;
 mod roots;
 
 pub use bytecode::lower;
+pub use dex::{Trust, lower_dex};
 pub use function::{Function, Handler, Instruction, LowerError, Register, Switch};
 pub use kind::Kind;
 pub use op::Op;

@@ -1,3 +1,5 @@
+use crate::Kind;
+
 /// What an instruction does with its registers `a`, `b` and `c` and its constant `x`. Where there
 /// is a result, it goes to `a`.
 ///
@@ -84,9 +86,16 @@ pub enum Op {
 
     // From here to `PutStatic`, `index` is a symbolic reference.
     LoadConstant,
+    // Dex has a table for each kind of constant.
+    LoadString,
+    LoadClass,
+    LoadMethodType,
+    LoadMethodHandle,
     New,
     /// An array of `b` elements of the class.
     NewArray,
+    /// An array of `b` elements, whose own class is named.
+    NewNamedArray,
     /// An array of the class, whose `c` lengths start at `b`.
     NewMultiArray,
     /// `a = b instanceof` the class.
@@ -99,7 +108,13 @@ pub enum Op {
     InvokeSpecial,
     InvokeStatic,
     InvokeInterface,
+    InvokeDirect,
+    InvokeSuper,
+    /// `index` has the method in its low half and the prototype in its high one.
+    InvokePolymorphic,
     InvokeDynamic,
+    /// `a` must be null or of the class, unless that is an interface.
+    Guard,
     CheckCast,
     /// `b.field = a`.
     PutField,
@@ -111,6 +126,11 @@ pub enum Op {
     Store32,
     Store64,
     StoreReference,
+    /// Copies to the array `a` the data of the dex instruction that this came from.
+    FillArray,
+    GuardThrowable,
+    /// `a` must be null or an array, whose elements are as wide as `kind` unless that is `Void`.
+    GuardArray,
     MonitorEnter,
     MonitorExit,
 
@@ -172,6 +192,39 @@ pub enum Op {
 }
 
 impl Op {
+    pub(crate) fn load_element(kind: Kind) -> Self {
+        match kind {
+            Kind::Boolean | Kind::Byte => Self::LoadByte,
+            Kind::Char => Self::LoadChar,
+            Kind::Short => Self::LoadShort,
+            Kind::Int | Kind::Float => Self::Load32,
+            _ => Self::Load64,
+        }
+    }
+
+    pub(crate) fn store_element(kind: Kind) -> Self {
+        match kind {
+            Kind::Boolean | Kind::Byte => Self::StoreByte,
+            Kind::Char | Kind::Short => Self::Store16,
+            Kind::Int | Kind::Float => Self::Store32,
+            Kind::Reference => Self::StoreReference,
+            _ => Self::Store64,
+        }
+    }
+
+    /// The form of an operation whose right operand is `x`, if it has one.
+    pub(crate) fn with_constant(self) -> Option<Self> {
+        Some(match self {
+            Self::IAdd => Self::IAddConst,
+            Self::IMul => Self::IMulConst,
+            Self::IShl => Self::IShlConst,
+            Self::IShr => Self::IShrConst,
+            Self::IUshr => Self::IUshrConst,
+            Self::And => Self::AndConst,
+            _ => return None,
+        })
+    }
+
     /// Whether it writes `a`, and no other register before it.
     pub(crate) fn has_result(self) -> bool {
         self == Self::Move || (Self::Const..=Self::InvokeDynamic).contains(&self)

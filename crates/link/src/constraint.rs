@@ -6,7 +6,7 @@ use crate::{Class, Hierarchy, LinkError, LinkResult};
 
 /// Requires that the loaders of two classes agree on every class in a descriptor.
 #[inline]
-pub(crate) fn impose_constraints<H: Hierarchy>(
+pub fn impose_constraints<H: Hierarchy>(
     hierarchy: &mut H,
     descriptor: &[u8],
     between: [H::Class; 2],

@@ -23,6 +23,7 @@ mod hierarchy;
 mod profile;
 
 pub use access::find_nest_host;
+pub use constraint::impose_constraints;
 pub use error::{LinkError, LinkResult, Relation};
 pub use hierarchy::{Class, Field, Hierarchy, Loader, Method, ModuleDenial};
 pub use profile::Profile;

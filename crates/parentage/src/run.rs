@@ -11,6 +11,8 @@ pub(crate) const OPTIONS: &str = "\
 Options:
   --jdk DIR                             The JDK to run on [default: JAVA_HOME, else the java on PATH]
   --loaders FILE                        Build the loaders of a loaders.toml, and run MAIN in the first
+  --context CONTEXT                     The same in ART's notation: 'DLC[plugin.apk];PCL[host.apk]'
+  --plugin FILE, --patch FILE           Put this code after or before the application's own
 
 Options of java:
   -cp PATH, @ARGFILE                    The class path [default: CLASSPATH, else .]

@@ -26,8 +26,8 @@ pub(crate) struct Declared {
     pub(crate) copies_from: Vec<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Parent {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Parent {
     Bootstrap,
     /// The extension loader on JDK 8, and the boot loader on Android.
     Platform,

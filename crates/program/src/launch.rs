@@ -7,7 +7,7 @@ use std::{env, fs};
 use clap_lex::OsStrExt;
 
 use crate::argfile::Words;
-use crate::{JavaOptions, ProgramError};
+use crate::{AndroidOptions, JavaOptions, ProgramError};
 
 /// A program to run, and how.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,7 @@ pub struct Launch {
     pub jdk: Option<PathBuf>,
     /// A `loaders.toml`.
     pub loaders: Option<PathBuf>,
+    pub android: AndroidOptions,
     pub wants_help: bool,
 }
 
@@ -130,6 +131,9 @@ impl Launch {
         match option {
             "--jdk" => self.jdk = Some(value()?.into()),
             "--loaders" => self.loaders = Some(value()?.into()),
+            "--context" => self.android.context = Some(value()?.to_string_lossy().into()),
+            "--plugin" => self.android.plugins.push(value()?.into()),
+            "--patch" => self.android.patches.push(value()?.into()),
             "-jar" => self.main = Some(Main::Jar(value()?.into())),
             "-m" | "--module" => self.main = Some(Main::Module(value()?.to_string_lossy().into())),
             "-p" | "--module-path" => self.module_path = Some(value()?),

@@ -9,6 +9,7 @@ pub mod fixture;
 
 mod android;
 mod argfile;
+mod arrangement;
 mod class_path;
 mod content;
 mod declared;
@@ -30,8 +31,10 @@ mod unsupported;
 
 pub use android::{
     Android, AndroidEnvironment, AndroidOptions, ApiOrigin, AppManifest, BootClasses, Component,
-    ComponentKind, ContextFault, DexEntry,
+    ComponentKind, ContextFault, DexEntry, read_dex_files,
 };
+pub use arrangement::{ArrangedLoader, Arrangement};
+pub use declared::Parent;
 pub use error::{LoadersFault, ProgramError};
 pub use jdk::{Jdk, JdkOrigin};
 pub use launch::{Assertions, Launch, Main, Stream};

@@ -72,9 +72,8 @@ impl Activation {
         CLASS_OBJECT.set(element, class);
         CLASS_NAME.set(element, class.name_string(thread)?);
         METHOD_NAME.set(element, Str::interned(thread, method.name())?);
-        FILE_NAME.set(element, interned(class.file().and_then(|file| file.source_file()))?);
-        let line =
-            method.info().and_then(|info| info.code?.line_of(self.pc)).map_or(UNKNOWN, i32::from);
+        FILE_NAME.set(element, interned(class.source_file())?);
+        let line = method.line_of(self.pc).map_or(UNKNOWN, |line| line as i32);
         LINE.set(element, if method.flags.is_native() { NATIVE } else { line });
         LOADER_NAME.set(element, class.loader.object.map(|it| jdk::class_loader::NAME.get(it)));
         if let Some(module) = &class.module().named {

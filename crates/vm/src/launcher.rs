@@ -9,7 +9,7 @@ use parentage_base::JdkRelease;
 use parentage_heap::Heap;
 use parentage_link::Profile;
 use parentage_link::resolve::lookup_method;
-use parentage_program::{Jdk, JdkOrigin, Launch, Main, ProgramError};
+use parentage_program::{Arrangement, Jdk, JdkOrigin, Launch, Main, ProgramError};
 
 use crate::jvm::start_signal_dispatcher;
 use crate::loading::BootPath;
@@ -35,9 +35,11 @@ pub enum StartError {
 
 /// Runs a program, and ends the process with its status.
 pub fn launch(launch: Launch) -> Result<std::convert::Infallible, StartError> {
+    let arrangement = launch.arrangement()?;
     create_machine(launch)?;
     let start_dispatcher = start_signal_dispatcher()?;
-    let main = Thread::spawn(None, |_| {}, |thread| run_main(thread, start_dispatcher))?;
+    let main =
+        Thread::spawn(None, |_| {}, |thread| run_main(thread, arrangement, start_dispatcher))?;
     let status = main.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let last = Thread::spawn(None, |_| {}, move |thread| shut_down(thread, status))?;
     last.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -63,6 +65,7 @@ fn create_machine(launch: Launch) -> Result<(), StartError> {
         monitors: Default::default(),
         interned: Default::default(),
         globals: Default::default(),
+        dex_files: Default::default(),
         registry: Default::default(),
         constraints: Default::default(),
         last_resort: Default::default(),
@@ -81,7 +84,11 @@ fn default_heap_bytes() -> usize {
     }
 }
 
-fn run_main(thread: &Thread, start_dispatcher: impl FnOnce() -> io::Result<()>) -> io::Result<i32> {
+fn run_main(
+    thread: &Thread,
+    arrangement: Option<Arrangement>,
+    start_dispatcher: impl FnOnce() -> io::Result<()>,
+) -> io::Result<i32> {
     match jdk::start_library(thread) {
         Ok(true) => start_dispatcher()?,
         Ok(false) => halt(Some(thread), 1),
@@ -91,7 +98,8 @@ fn run_main(thread: &Thread, start_dispatcher: impl FnOnce() -> io::Result<()>) 
         }
     }
     thread.release_roots(0);
-    let uncaught = call_main(thread).err();
+    let installed = arrangement.map_or(Ok(()), |it| crate::loading::install(thread, &it));
+    let uncaught = installed.and_then(|()| call_main(thread)).err();
     thread.end(uncaught);
     Ok(uncaught.map_or(0, |_| 1))
 }

@@ -22,6 +22,7 @@
 mod backtrace;
 mod builtin;
 mod class;
+mod dex;
 mod exception;
 mod interpreter;
 mod jdk;

@@ -8,6 +8,7 @@ use parentage_heap::Heap;
 use parentage_link::Profile;
 use parentage_program::{Jdk, Launch};
 
+use crate::dex::DexFiles;
 use crate::jni::GlobalReferences;
 use crate::loading::{BootPath, Constraints, Registry};
 use crate::memory::Collector;
@@ -28,6 +29,7 @@ pub(crate) struct Machine {
     pub interned: InternTable,
     pub globals: GlobalReferences,
     pub boot_path: BootPath,
+    pub dex_files: DexFiles,
     pub registry: Registry,
     pub constraints: Constraints,
     /// The `OutOfMemoryError` for when there is no room for another.
@@ -45,6 +47,10 @@ impl Machine {
 #[inline]
 pub(crate) fn vm() -> &'static Machine {
     MACHINE.get().expect("the launcher installs the machine first")
+}
+
+pub(crate) fn installed() -> Option<&'static Machine> {
+    MACHINE.get()
 }
 
 /// Writes a line of the machine's own. A closed stream does not stop the program.

@@ -12,7 +12,7 @@ use crate::{Instruction, Kind, Op, Register, Switch};
 const FAMILY: [Kind; 8] = [Int, Long, Float, Double, Reference, Byte, Char, Short];
 
 fn of(op: Op, kind: Kind) -> Instruction {
-    Instruction { op, kind, ..Instruction::default() }
+    Instruction::of(op, kind)
 }
 
 impl Lowering<'_> {
@@ -91,24 +91,12 @@ impl Lowering<'_> {
     }
 
     fn load_element(&mut self, kind: Kind) -> Lowered {
-        let op = match kind {
-            Byte => Op::LoadByte,
-            Char => Op::LoadChar,
-            Short => Op::LoadShort,
-            Int | Float => Op::Load32,
-            _ => Op::Load64,
-        };
+        let op = Op::load_element(kind);
         self.binary([Reference, Int], of(op, kind))
     }
 
     fn store_element(&mut self, kind: Kind) -> Lowered {
-        let op = match kind {
-            Byte => Op::StoreByte,
-            Char | Short => Op::Store16,
-            Int | Float => Op::Store32,
-            Reference => Op::StoreReference,
-            _ => Op::Store64,
-        };
+        let op = Op::store_element(kind);
         let (a, c, b) = (self.pop(kind)?, self.pop(Int)?, self.pop(Reference)?);
         self.out.emit(Instruction { a, b, c, ..of(op, kind) });
         Ok(())
@@ -158,16 +146,7 @@ impl Lowering<'_> {
 
     /// A binary operation, in its form with a constant if it has one.
     fn combine(&mut self, op: Op, [left, right]: [Kind; 2]) -> Lowered {
-        let with_constant = match op {
-            Op::IAdd | Op::ISub => Some(Op::IAddConst),
-            Op::IMul => Some(Op::IMulConst),
-            Op::IShl => Some(Op::IShlConst),
-            Op::IShr => Some(Op::IShrConst),
-            Op::IUshr => Some(Op::IUshrConst),
-            Op::And => Some(Op::AndConst),
-            _ => None,
-        };
-        if let Some(with_constant) = with_constant
+        if let Some(with_constant) = if op == Op::ISub { Op::IAdd } else { op }.with_constant()
             && let Some(x) = self.pop_constant(right)?
         {
             let x = if op == Op::ISub { -x } else { x };
@@ -301,25 +280,21 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Pops the operands of a comparison. `relation` counts in the order =, ≠, <, ≥, >, ≤.
+    /// Pops the operands of a comparison.
     fn test(&mut self, relation: usize, constant: Option<i64>) -> Lowered<Instruction> {
-        use Op::*;
-        const WITH_CONSTANT: [Op; 6] =
-            [IfEqConst, IfNeConst, IfLtConst, IfGeConst, IfGtConst, IfLeConst];
         let last = self.pop(Int)?;
         let is_temporary = last == self.top();
         let [left, right] = match (constant, self.out.last().copied()) {
             (None, _) => [self.pop(Int)?, last],
-            (Some(0), Some(Instruction { op: LCmp, a, b, c, .. })) if a == last && is_temporary => {
+            (Some(0), Some(Instruction { op: Op::LCmp, a, b, c, .. }))
+                if a == last && is_temporary =>
+            {
                 self.out.function.instructions.pop();
                 [b, c]
             }
-            (Some(x), _) => {
-                return Ok(Instruction { a: last, x, ..of(WITH_CONSTANT[relation], Void) });
-            }
+            (Some(x), _) => return Ok(Instruction::comparing_with_constant(relation, last, x)),
         };
-        let [a, b] = if relation < 4 { [left, right] } else { [right, left] };
-        Ok(Instruction { a, b, ..of([IfEq, IfNe, IfLt, IfGe, IfLt, IfGe][relation], Void) })
+        Ok(Instruction::comparing(relation, left, right))
     }
 
     fn switch(&mut self, bytecode: &Bytecode<'_>) -> Lowered {

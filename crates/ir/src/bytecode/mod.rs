@@ -16,6 +16,7 @@ use parentage_base::limits::MAX_LOWERING_STEPS;
 use parentage_classfile::{ClassFile, Code, ConstantPool, MethodInfo};
 
 use crate::builder::{Builder, Label};
+use crate::function::reference_parameters;
 use crate::{Function, Handler, Instruction, Kind, LowerError, Op, Register};
 use stack::Operand;
 use subroutines::Subroutines;
@@ -58,16 +59,6 @@ pub fn lower(file: &ClassFile<'_>, method: &MethodInfo<'_>) -> Lowered<Function>
         None => lowering.body()?,
     }
     Ok(lowering.out.finish())
-}
-
-fn reference_parameters(descriptor: MethodDescriptor<'_>, is_static: bool) -> Vec<Register> {
-    let mut references = if is_static { Vec::new() } else { vec![0] };
-    let mut next = references.len();
-    for parameter in descriptor.parameters() {
-        references.extend(parameter.is_reference().then_some(next as Register));
-        next += parameter.slots();
-    }
-    references
 }
 
 /// Where a block must start: at each target, and where a handler's range starts or ends.

@@ -110,34 +110,19 @@ impl Lowering<'_> {
 
     /// Puts each word from `depth` on into its own register.
     pub(super) fn settle(&mut self, depth: usize) {
-        let mut unpaired = None;
+        let mut moves = SmallVec::<[_; 8]>::new();
         for depth in depth..self.stack.len() {
             let own = self.register_of(depth);
             match std::mem::replace(&mut self.stack[depth], Operand::In(own)) {
                 Operand::In(register) if register == own => {}
                 Operand::In(source) => {
                     self.subroutines.write(own, Some(source));
-                    match unpaired.take() {
-                        None => unpaired = Some((own, source)),
-                        Some((a, b)) => {
-                            let (op, x) = (Op::Move2, source.into());
-                            self.out.emit(Instruction {
-                                op,
-                                a,
-                                b,
-                                c: own,
-                                x,
-                                ..Default::default()
-                            });
-                        }
-                    }
+                    moves.push((own, source));
                 }
                 constant => self.copy(own, constant),
             }
         }
-        if let Some((own, source)) = unpaired {
-            self.copy(own, Operand::In(source));
-        }
+        self.out.emit_moves(&moves);
     }
 
     pub(super) fn copy(&mut self, a: Register, value: Operand) {

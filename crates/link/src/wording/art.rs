@@ -37,9 +37,7 @@ pub fn link_error<C: Class, F>(error: &LinkError<C, F>, site: &Site<'_, C>) -> O
     let named_in =
         |class: C, message| appears_in(message, class.name(), &(site.location_of)(class));
     Some(match (error, site.reference) {
-        (LinkError::Unloadable { name, .. }, _) => {
-            format!("Failed resolution of: {}", descriptor(name))
-        }
+        (LinkError::Unloadable { name, .. }, _) => failed_resolution(name),
         (LinkError::NotInstantiable(class), _) => dotted(class.name()),
         (&LinkError::ExpectedClass(class), _) => {
             named_in(class, format!("Found interface {}, but class was expected", pretty(class)))
@@ -157,6 +155,11 @@ fn reference<C: Class, F>(error: &LinkError<C, F>, site: &Site<'_, C>) -> Option
         ),
         _ => return None,
     })
+}
+
+/// The message of the `NoClassDefFoundError` for a class that no loader has.
+pub fn failed_resolution(class: &[u8]) -> String {
+    format!("Failed resolution of: {}", descriptor(class))
 }
 
 /// Why a call that resolved to `resolved` cannot run.

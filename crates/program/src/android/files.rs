@@ -89,6 +89,12 @@ impl Files {
     }
 }
 
+/// The dex files that ART would read from one file, checked as it checks them.
+pub fn read_dex_files(path: &Path) -> Result<Vec<DexEntry>, ProgramError> {
+    let listed = Listed::open(SourceId(0), &Request::named(path.to_owned()), None)?;
+    Ok(read_all(&[listed])?.into_iter().flatten().collect())
+}
+
 /// Numbers the distinct files in path order. Returns the first request for each, and the paths.
 fn number(paths: Vec<&[Request]>) -> Result<(Vec<&Request>, Vec<Vec<PathEntry>>), ProgramError> {
     let (mut distinct, mut ids, mut numbered) = (Vec::new(), HashMap::new(), Vec::new());

@@ -23,7 +23,7 @@ use crate::{
 pub use self::boot::BootClasses;
 pub use self::context::ContextFault;
 pub(crate) use self::files::Code;
-pub use self::files::DexEntry;
+pub use self::files::{DexEntry, read_dex_files};
 pub use self::level::ApiOrigin;
 pub use self::manifest::{AppManifest, Component, ComponentKind};
 
@@ -149,6 +149,18 @@ fn id_of(place: usize) -> LoaderId {
     LoaderId(BOOT.0 + 1 + place as u32)
 }
 
+/// The simple name of a loader's class.
+pub(crate) fn class_of(loader: &Declared, api: u16) -> &'static str {
+    loader.class.unwrap_or(match loader.delegation {
+        // Before the platform had a class for it, apps did the same in a subclass of their own.
+        Delegation::ChildFirst | Delegation::DelegateLast if api >= level::DELEGATE_LAST_API => {
+            DELEGATE_LAST_LOADER
+        }
+        _ if loader.is_application => PATH_LOADER,
+        _ => DEX_LOADER,
+    })
+}
+
 fn spec(loader: &Declared, path: Vec<PathEntry>, api: u16) -> LoaderSpec {
     let parent = match loader.parent {
         Parent::Bootstrap | Parent::Platform => BOOT,
@@ -158,15 +170,9 @@ fn spec(loader: &Declared, path: Vec<PathEntry>, api: u16) -> LoaderSpec {
         Delegation::ParentFirst => Delegation::ParentFirst,
         Delegation::ChildFirst | Delegation::DelegateLast => Delegation::DelegateLast,
     };
-    let class = loader.class.unwrap_or(match delegation {
-        // Before the platform had a class for it, apps did the same in a subclass of their own.
-        Delegation::DelegateLast if api >= level::DELEGATE_LAST_API => DELEGATE_LAST_LOADER,
-        _ if loader.is_application => PATH_LOADER,
-        _ => DEX_LOADER,
-    });
     LoaderSpec {
         delegation,
-        class: Some(class),
+        class: Some(class_of(loader, api)),
         libraries: loader.libraries.iter().copied().map(id_of).collect(),
         libraries_after: loader.libraries_after.iter().copied().map(id_of).collect(),
         ..LoaderSpec::new(&loader.name, loader.kind(), Some(parent), path)

@@ -9,6 +9,7 @@ use parentage_link::{LinkError, resolve};
 
 use super::Builtins;
 use crate::class::Marks;
+use crate::loading::Linker;
 use crate::native::Ignored;
 use crate::prelude::*;
 use crate::wording::{self, Use};
@@ -175,9 +176,13 @@ fn resolve_member(thread: &Thread, member: Object, caller: Option<Class>) -> Res
         InvokeSpecial | NewInvokeSpecial => Invoke::Special,
     };
     let mut method = match caller {
-        Some(caller) => {
-            caller.resolve_method_in(thread, owner, signature, invoke, owner.is_interface())?
-        }
+        Some(caller) => caller.resolve_method_in(
+            &mut Linker::new(thread, caller).with_rules_of_class_files(),
+            owner,
+            signature,
+            invoke,
+            owner.is_interface(),
+        )?,
         None => resolve_unchecked(thread, owner, signature, invoke)?,
     };
     if let Some(caller) = caller.filter(|_| kind == InvokeSpecial) {

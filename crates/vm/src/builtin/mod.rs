@@ -1,6 +1,7 @@
 //! Methods of the library that the runtime implements in Rust: those that HotSpot binds itself,
 //! and those that are called too often to afford the trip through C.
 
+mod dalvik;
 mod lang;
 mod member_name;
 mod unsafe_access;
@@ -37,6 +38,7 @@ impl Methods<'_> {
 pub(crate) fn find(method: Method) -> Option<Builtin> {
     static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
         let mut builtins = Builtins::default();
+        dalvik::register(&mut builtins);
         lang::register(&mut builtins);
         member_name::register(&mut builtins);
         unsafe_access::register(&mut builtins);

@@ -12,6 +12,7 @@ use parentage_link::prepare::FieldLayout;
 
 use super::member::{FieldData, MethodData};
 use super::{ClassData, OwnedFile, Role, Strength};
+use crate::dex::DexClass;
 use crate::object::{HEADER_BYTES, HIDDEN_WORD};
 use crate::prelude::*;
 use crate::resolve::Resolutions;
@@ -23,10 +24,16 @@ pub(crate) struct Traits {
     pub is_hidden: bool,
 }
 
+pub(crate) enum Origin {
+    File(Box<OwnedFile>),
+    Dex(DexClass),
+}
+
 /// What is known of a class before it has an address.
 struct Plan {
     declaration: Declaration,
     file: Option<OwnedFile>,
+    dex: Option<Box<DexClass>>,
     loader: Loader,
     supertypes: Supertypes<Class>,
     traits: Traits,
@@ -70,15 +77,21 @@ impl Class {
     pub(crate) fn create(
         thread: &Thread,
         loader: Loader,
-        (file, declaration): (OwnedFile, Declaration),
+        origin: Origin,
+        declaration: Declaration,
         supertypes: Supertypes<Class>,
         traits: Traits,
     ) -> Result<Self> {
-        /// Roughly how much memory a class takes for each byte of its file.
-        const EXPANSION: usize = 4;
-        vm().heap.add_pressure(if loader.is_boot() { 0 } else { EXPANSION * file.size() });
-        let (file, kind) = (Some(file), Kind::Reference);
-        Plan { declaration, file, loader, supertypes, traits, kind, component: None }.create(thread)
+        /// Roughly how much memory a class takes for each of its members.
+        const BYTES_FOR_A_MEMBER: usize = 1 << 10;
+        let members = 1 + declaration.fields().len() + declaration.methods().len();
+        vm().heap.add_pressure(if loader.is_boot() { 0 } else { BYTES_FOR_A_MEMBER * members });
+        let (file, dex) = match origin {
+            Origin::File(file) => (Some(*file), None),
+            Origin::Dex(dex) => (None, Some(Box::new(dex))),
+        };
+        let (kind, component) = (Kind::Reference, None);
+        Plan { declaration, file, dex, loader, supertypes, traits, kind, component }.create(thread)
     }
 
     /// The class of the arrays whose components are of this class.
@@ -116,6 +129,7 @@ impl Plan {
         Self {
             declaration: DeclarationBuilder::new(name, flags, 0).finish(),
             file: None,
+            dex: None,
             loader: Loader::boot(),
             supertypes,
             traits: Traits::default(),
@@ -158,7 +172,7 @@ impl Plan {
         statics: u32,
     ) -> ClassData {
         let (role, has_finalizer) = (self.role(), self.has_finalizer());
-        let Self { declaration, file, loader, supertypes, traits, kind, component } = self;
+        let Self { declaration, file, dex, loader, supertypes, traits, kind, component } = self;
         let Supertypes { superclass, interfaces, all_interfaces } = supertypes;
 
         let field = |(index, member): (u32, parentage_base::Member<'_>)| FieldData {
@@ -201,13 +215,14 @@ impl Plan {
             size_class: SizeClass::of(layout.instance.end as usize),
             element_kind: component.map_or(Kind::Void, |it| it.kind),
             resolutions: Resolutions::new(file.as_ref().map_or(0, |it| it.get().pool().len())),
-            lifecycle: super::Lifecycle::new(file.is_some()),
+            lifecycle: super::Lifecycle::new(file.is_some() || dex.is_some()),
             interfaces: interfaces.into(),
             array_class: OnceLock::new(),
             nest_host: OnceLock::new(),
             signers: Default::default(),
             declaration,
             file,
+            dex,
             loader,
             mirror,
             traits,
@@ -240,9 +255,9 @@ impl Plan {
     /// A `finalize` that only returns is as good as none.
     fn has_finalizer(&self) -> bool {
         let own = self.declaration.lookup_method(Signature::new(b"finalize", b"()V"));
-        match own.zip(self.file.as_ref()) {
-            Some((index, file)) => (file.get().methods()[index as usize].code)
-                .is_none_or(|code| code.bytes != [Opcode::Return as u8]),
+        let code = |index: u32| self.file.as_ref()?.get().methods()[index as usize].code;
+        match own {
+            Some(index) => code(index).is_none_or(|code| code.bytes != [Opcode::Return as u8]),
             None => self.supertypes.superclass.is_some_and(|it| it.has_finalizer),
         }
     }

@@ -7,6 +7,7 @@ use parentage_link::initialize::{lookup_initializer, prerequisites};
 use parking_lot::{Condvar, Mutex};
 
 use crate::prelude::*;
+use crate::thread::Awaited;
 
 #[derive(Default)]
 pub(crate) struct Lifecycle {
@@ -44,9 +45,13 @@ impl Lifecycle {
         self.is_initialized.load(Acquire)
     }
 
+    pub(crate) fn initializer(&self) -> u32 {
+        self.initializer.load(Relaxed)
+    }
+
     /// Steps 1 to 6. Returns whether it falls to this thread to initialize the class.
-    fn claim(&self, thread: &Thread) -> bool {
-        thread.blocking(|| {
+    fn claim(&self, thread: &Thread, class: Class) -> bool {
+        thread.blocking_for(Some(Awaited::Initialization(class)), || {
             let mut lock = self.lock.lock();
             self.finished.wait_while(&mut lock, |()| self.initializer.load(Relaxed) != 0);
             let is_due = !self.is_initialized() && self.failure.get().is_none();
@@ -75,14 +80,18 @@ impl Class {
 
     fn initialize_now(self, thread: &Thread) -> Result {
         let lifecycle = &self.lifecycle;
-        if lifecycle.initializer.load(Relaxed) == thread.id {
+        if lifecycle.initializer() == thread.id {
             return Ok(());
         }
         self.link(thread)?;
         thread.check_native_stack()?;
-        if !lifecycle.claim(thread) {
+        if !lifecycle.claim(thread, self) {
             let Some(&cause) = lifecycle.failure.get() else { return Ok(()) };
-            let message = format!("Could not initialize class {self}");
+            let message = if self.dex.is_some() {
+                self.to_string()
+            } else {
+                format!("Could not initialize class {self}")
+            };
             return Err(thread
                 .error("java/lang/NoClassDefFoundError", Some(&message))
                 .caused_by(cause));
@@ -90,9 +99,11 @@ impl Class {
         let before = self.assign_constants(thread).and_then(|()| {
             prerequisites(self).into_iter().try_for_each(|supertype| supertype.initialize(thread))
         });
-        let outcome = before.and_then(|()| match lookup_initializer(self) {
-            Some(initializer) => thread.call(initializer.into(), &[]).map(drop),
-            None => Ok(()),
+        let outcome = before.and_then(|()| {
+            match lookup_initializer(self).filter(|it| it.flags().is_static()) {
+                Some(initializer) => thread.call(initializer.into(), &[]).map(drop),
+                None => Ok(()),
+            }
         });
         lifecycle.finish(outcome.map_err(|thrown| summary_of(thread, thrown)));
         outcome.map_err(|thrown| match thrown.is(&jdk::error::CLASS) {
@@ -103,6 +114,9 @@ impl Class {
 
     /// Gives each static field its `ConstantValue` (step 6).
     fn assign_constants(self, thread: &Thread) -> Result {
+        if let Some(dex) = self.dex() {
+            return dex.assign_static_values(thread, self);
+        }
         for field in self.declared_fields() {
             if let Some(index) = field.info().and_then(|info| info.constant_value) {
                 field.set(self.mirror, self.resolve_constant(thread, index)?.1);

@@ -16,10 +16,18 @@ impl Class {
 
     fn link_now(self, thread: &Thread) -> Result {
         thread.check_native_stack()?;
-        self.superclass.into_iter().chain(self.interfaces()).try_for_each(|it| it.link(thread))?;
+        for supertype in self.superclass.into_iter().chain(self.interfaces()) {
+            supertype
+                .link(thread)
+                .map_err(|thrown| wording::supertype_error(thread, self, supertype, thrown))?;
+        }
         let mut linker = Linker::new(thread, self);
         // The accessors that reflection generates break the rules on purpose.
-        if !self.loader.is_reflective && (!self.loader.is_boot() || vm().launch.java.verify_all) {
+        let is_trusted =
+            self.loader.is_reflective || self.loader.is_boot() && !vm().launch.java.verify_all;
+        if let Some(dex) = self.dex() {
+            dex.verify(thread, self)?;
+        } else if !is_trusted {
             self.verify(&mut linker)?;
         }
         for methods in overrides_across_loaders(&linker, self) {

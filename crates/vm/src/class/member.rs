@@ -41,7 +41,7 @@ impl Field {
     }
 
     pub(crate) fn info(self) -> Option<&'static FieldInfo<'static>> {
-        self.class.file()?.fields().get(self.index as usize)
+        self.class.attributes_file()?.fields().get(self.index as usize)
     }
 
     #[inline]
@@ -137,7 +137,14 @@ impl Method {
     }
 
     pub(crate) fn info(self) -> Option<&'static MethodInfo<'static>> {
-        self.class.file()?.methods().get(self.index as usize)
+        self.class.attributes_file()?.methods().get(self.index as usize)
+    }
+
+    pub(crate) fn line_of(self, pc: u32) -> Option<u32> {
+        match self.class.dex() {
+            Some(dex) => dex.method(self.index).code?.line_of(pc),
+            None => self.info()?.code?.line_of(pc).map(u32::from),
+        }
     }
 
     /// The kinds of its arguments, with the receiver if it has one.
@@ -159,7 +166,7 @@ impl Method {
     pub(crate) fn marks(self) -> Marks {
         *self.marks.get_or_init(|| {
             let privileged = self.class.file().filter(|_| self.class.loader.is_privileged());
-            let annotations = privileged.zip(self.info()).into_iter();
+            let annotations = privileged.and_then(|file| Some((file, self.info()?))).into_iter();
             let marks = annotations.flat_map(|(file, it)| file.annotation_types_in(it.attributes));
             let marks = marks.map(|annotation| match annotation {
                 b"jdk/internal/reflect/CallerSensitive" => Marks::CALLER_SENSITIVE,

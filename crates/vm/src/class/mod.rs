@@ -16,7 +16,7 @@ use parentage_base::Declaration;
 use parentage_classfile::{ClassFile, FormatError, ParseOptions};
 use parentage_heap::SizeClass;
 
-pub(crate) use create::Traits;
+pub(crate) use create::{Origin, Traits};
 pub(crate) use member::{Field, Marks, Method};
 
 use crate::prelude::*;
@@ -75,8 +75,9 @@ handle!(
 
 pub(crate) struct ClassData {
     pub declaration: Declaration,
-    /// `None` for arrays and primitives.
+    /// A class has one of these two. An array or a primitive has neither.
     pub file: Option<OwnedFile>,
+    pub dex: Option<Box<crate::dex::DexClass>>,
     pub loader: Loader,
     /// Its `java.lang.Class`, whose static fields follow those of the instance.
     pub mirror: Object,
@@ -139,7 +140,7 @@ impl Role {
 /// A class file with the bytes that it borrows.
 pub(crate) struct OwnedFile {
     file: ClassFile<'static>,
-    bytes: Vec<u8>,
+    _bytes: Vec<u8>,
 }
 
 impl OwnedFile {
@@ -149,15 +150,11 @@ impl OwnedFile {
     ) -> Result<Self, Box<FormatError>> {
         // SAFETY: the buffer is neither changed nor freed until `file`, its first field, is gone.
         let borrowed = unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) };
-        Ok(Self { file: ClassFile::parse(borrowed, options)?, bytes })
+        Ok(Self { file: ClassFile::parse(borrowed, options)?, _bytes: bytes })
     }
 
     pub(crate) fn get(&self) -> &ClassFile<'_> {
         &self.file
-    }
-
-    pub(crate) fn size(&self) -> usize {
-        self.bytes.len()
     }
 }
 
@@ -177,8 +174,29 @@ impl Class {
         self.data().file.as_ref().map(OwnedFile::get)
     }
 
+    /// The file whose attributes reflection reads.
+    pub(crate) fn attributes_file(self) -> Option<&'static ClassFile<'static>> {
+        self.file().or_else(|| self.dex()?.view().map(OwnedFile::get))
+    }
+
+    /// Whether it is a class or an interface, and so was defined from some bytes.
+    pub(crate) fn is_defined(self) -> bool {
+        self.file.is_some() || self.dex.is_some()
+    }
+
+    pub(crate) fn source_file(self) -> Option<&'static [u8]> {
+        self.dex().map_or_else(|| self.file()?.source_file(), |dex| dex.definition().source_file())
+    }
+
     pub(crate) fn is_primitive(self) -> bool {
         self.kind != Kind::Reference
+    }
+
+    /// Whether it is an array that can be used as one of that kind, or as any for `Void`.
+    #[inline]
+    pub(crate) fn has_elements_like(self, kind: Kind) -> bool {
+        let shape = |kind: Kind| (kind.bytes(), kind == Kind::Reference);
+        self.component.is_some() && (kind == Kind::Void || shape(kind) == shape(self.element_kind))
     }
 
     /// An array's innermost component, or else this class.

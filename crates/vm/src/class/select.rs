@@ -31,9 +31,7 @@ impl Class {
     /// the call is an `invokeinterface`.
     pub(crate) fn select(self, thread: &Thread, owner: Self, resolved: Method) -> Result<Method> {
         if owner.is_interface() && !self.is_assignable_to(owner) {
-            let message =
-                format!("Class {self} does not implement the requested interface {owner}");
-            throw!(thread, IncompatibleClassChangeError, "{message}");
+            return Err(wording::unimplemented_interface(thread, self, owner, resolved));
         }
         let is_of_interface = resolved.class.is_interface();
         let slot =
@@ -41,7 +39,7 @@ impl Class {
         if let Some(selected) = slot.and_then(|slot| self.selected(slot)) {
             return Ok(selected);
         }
-        let (profile, method) = (vm().profile, resolved.to_link());
+        let (profile, method) = (self.profile(), resolved.to_link());
         let as_virtual = select_virtual(profile, self, method);
         let as_interface = is_of_interface.then(|| select_interface(profile, self, method));
         let selection = as_interface.filter(|_| owner.is_interface()).unwrap_or(as_virtual);

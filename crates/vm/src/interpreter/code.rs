@@ -103,11 +103,15 @@ pub(crate) struct Code {
 #[derive(Clone, Copy)]
 pub(super) struct Origin {
     pub pc: u32,
-    /// An index into the constant pool.
-    pub symbol: u16,
+    /// An index into the constant pool, or into a table of the dex file.
+    pub symbol: u32,
 }
 
 fn lower(method: Method) -> Result<Function, LowerError> {
+    if let Some(dex) = method.class.dex() {
+        let trust = *dex.trust.get().expect("a class is linked before its methods run");
+        return parentage_ir::lower_dex(dex.definition(), dex.method(method.index), trust);
+    }
     let (file, info) = method.class.file().zip(method.info()).ok_or(LowerError::Malformed(0))?;
     parentage_ir::lower(file, info)
 }
@@ -130,10 +134,7 @@ impl Code {
             Instruction { op: (op as u8).into(), kind, a, b, c, x: x.into() }
         };
         Ok(Self {
-            origins: instructions
-                .iter()
-                .map(|it| Origin { pc: it.pc, symbol: it.index as u16 })
-                .collect(),
+            origins: instructions.iter().map(|it| Origin { pc: it.pc, symbol: it.index }).collect(),
             instructions: (0..).zip(&instructions).map(encode).collect(),
             registers,
             handlers: handlers.into(),

@@ -92,7 +92,7 @@ unsafe fn run_until_throw(thread: &Thread, mark: usize) -> Result<Value> {
                 ($type:ident, $how:ident) => {
                     match register!(i.c).$type() {
                         0 => {
-                            raise!(thread.error("java/lang/ArithmeticException", Some("/ by zero")))
+                            raise!(wording::division_error(thread))
                         }
                         divisor => register!(i.a) = register!(i.b).$type().$how(divisor).into(),
                     }
@@ -265,7 +265,7 @@ unsafe fn run_until_throw(thread: &Thread, mark: usize) -> Result<Value> {
                 Op::StoreReference => {
                     let ((array, offset), value) = (element!(Kind::Reference), register!(i.a));
                     if !array.accepts(value.object()) {
-                        raise!(wording::array_store_error(thread, value.object()));
+                        raise!(wording::array_store_error(thread, array, value.object()));
                     }
                     array.store(Kind::Reference, offset, value);
                 }
@@ -309,6 +309,13 @@ unsafe fn run_until_throw(thread: &Thread, mark: usize) -> Result<Value> {
                         && !object.is_instance_of(linked!(Class))
                     {
                         raise!(wording::cast_error(thread, object.class(), linked!(Class)));
+                    }
+                }
+                Op::GuardArray => {
+                    if let Some(object) = register!(i.a).object()
+                        && !object.class().has_elements_like(i.kind)
+                    {
+                        raise!(wording::guard_error(thread, object.class()));
                     }
                 }
                 Op::MonitorEnter => {
@@ -405,6 +412,17 @@ unsafe fn run_until_throw(thread: &Thread, mark: usize) -> Result<Value> {
 
                 Op::NewPrimitiveArray
                 | Op::LoadConstant
+                | Op::LoadString
+                | Op::LoadClass
+                | Op::LoadMethodType
+                | Op::LoadMethodHandle
+                | Op::NewNamedArray
+                | Op::FillArray
+                | Op::Guard
+                | Op::GuardThrowable
+                | Op::InvokeDirect
+                | Op::InvokeSuper
+                | Op::InvokePolymorphic
                 | Op::New
                 | Op::NewArray
                 | Op::NewMultiArray

@@ -1,12 +1,15 @@
 //! What an instruction does the first time: it resolves its reference, initializes the class if
 //! it is one of the four that do (JVMS 5.5), and rewrites itself to a form that does neither.
 
+use parentage_dex::{IndexKind, TypeIndex};
 use parentage_ir::Op;
+use parentage_link::LinkError;
 use parentage_link::resolve::{FieldAccess, Invoke, ensure_instantiable};
 use parentage_link::select::select_special;
 
 use super::code::{Code, Instruction, Origin};
 use super::handles::Intrinsic;
+use crate::loading::Linker;
 use crate::prelude::*;
 use crate::resolve::Site;
 use crate::{builtin, native, wording};
@@ -43,11 +46,28 @@ impl<'t> Linking<'t> {
         let named = || class.resolve_class(thread, symbol);
         let offset = |field: Field| Value::from(field.offset as i32);
         match self.instruction.op() {
-            Op::LoadConstant => self.rewrite(Op::Const, class.resolve_constant(thread, symbol)?.1),
+            Op::LoadConstant => {
+                self.rewrite(Op::Const, class.resolve_constant(thread, symbol as u16)?.1)
+            }
+            Op::LoadString => self.link_dex_constant(IndexKind::String),
+            Op::LoadMethodType => self.link_dex_constant(IndexKind::Proto),
+            Op::LoadMethodHandle => self.link_dex_constant(IndexKind::MethodHandle),
+            Op::LoadClass => self.rewrite(Op::Const, named()?.into()),
+            Op::NewNamedArray => self.rewrite(Op::NewArrayLinked, named()?.to_word()),
+            Op::FillArray => {
+                let dex = class.dex().expect("only dex lowers to this");
+                dex.fill_array(thread, self.method, self.origin.pc, self.read(a).object())
+                    .map(|()| Step::Next)
+            }
+            Op::Guard if self.read(a) == Value::NULL => Ok(Step::Next),
+            Op::Guard => self.link_guard(),
+            Op::GuardThrowable => {
+                self.rewrite(Op::CheckCastLinked, jdk::throwable::CLASS.get(thread)?.to_word())
+            }
             Op::New => self.link_new(),
             Op::NewArray => self.rewrite(Op::NewArrayLinked, named()?.array(thread)?.to_word()),
             Op::NewPrimitiveArray => {
-                let element = Class::primitive(Kind::PRIMITIVES[usize::from(symbol)]);
+                let element = Class::primitive(Kind::PRIMITIVES[symbol as usize]);
                 self.rewrite(Op::NewArrayLinked, element.array(thread)?.to_word())
             }
             Op::NewMultiArray => {
@@ -90,12 +110,18 @@ impl<'t> Linking<'t> {
                 Ok(Step::Next)
             }
             Op::InvokeStatic => self.link_static(),
-            Op::InvokeSpecial => self.link_special(),
+            Op::InvokeSpecial => self.link_special(Invoke::Special),
+            Op::InvokeDirect => self.link_special(Invoke::Direct),
+            Op::InvokeSuper => self.link_special(Invoke::Super),
+            Op::InvokePolymorphic => self.link_dex_polymorphic(),
+            Op::InvokeDynamic if class.dex.is_some() => {
+                self.rewrite_to_site(Op::CallInvoker, class.link_custom(thread, symbol)?)
+            }
             Op::InvokeVirtual => self.link_virtual(),
             Op::InvokeInterface => self.link_through_site(Invoke::Interface),
             Op::InvokeDynamic => self.rewrite_to_site(
                 Op::CallInvoker,
-                self.method.link_call_site(thread, self.origin.pc, symbol)?,
+                self.method.link_call_site(thread, self.origin.pc, symbol as u16)?,
             ),
             // Another thread has just rewritten it.
             _ => Ok(Step::Again),
@@ -154,12 +180,61 @@ impl<'t> Linking<'t> {
         Ok(Step::Call(method))
     }
 
-    fn link_special(&self) -> Result<Step> {
-        let (owner, resolved) = self.resolve(Invoke::Special)?;
-        let selected =
-            select_special(vm().profile, self.method.class, owner, resolved.to_link())
-                .map_err(|error| wording::select_error(self.thread, None, resolved, error))?;
-        let selected = Method::from(selected);
+    fn link_dex_constant(&self, kind: IndexKind) -> Result<Step> {
+        self.rewrite(
+            Op::Const,
+            self.method.class.resolve_dex_constant(self.thread, kind, self.origin.symbol)?,
+        )
+    }
+
+    fn link_guard(&self) -> Result<Step> {
+        let class = self.method.class;
+        let name = class.dex().and_then(|dex| dex.file().class_name(TypeIndex(self.origin.symbol)));
+        match Linker::new(self.thread, class).load(class.loader, name.unwrap_or(name::OBJECT))? {
+            // The verifier lets anything pass for an interface, and calls check for themselves.
+            required if required.element().is_interface() && required.component.is_none() => {
+                self.rewrite(Op::Nop, Value::NULL)
+            }
+            required => self.rewrite(Op::CheckCastLinked, required.to_word()),
+        }
+    }
+
+    fn link_dex_polymorphic(&self) -> Result<Step> {
+        let (class, symbol) = (self.method.class, self.origin.symbol);
+        let (_, method) = class.resolve_method(self.thread, symbol & 0xFFFF, Invoke::Virtual)?;
+        if !method.is_signature_polymorphic() || Intrinsic::of(method).is_some() {
+            let method = wording::method(method.class, method.signature());
+            throw!(
+                self.thread,
+                IncompatibleClassChangeError,
+                "'{method}' is not signature-polymorphic"
+            );
+        }
+        self.rewrite_to_site(
+            Op::CallInvoker,
+            class.link_dex_polymorphic(self.thread, symbol, method)?,
+        )
+    }
+
+    fn link_special(&self, invoke: Invoke) -> Result<Step> {
+        let (class, (owner, resolved)) = (self.method.class, self.resolve(invoke)?);
+        if invoke == Invoke::Super && !class.is_assignable_to(owner) {
+            let (how, error) = (wording::Use::Call(invoke), LinkError::NoSuchMethod { owner });
+            return Err(wording::member_error(
+                self.thread,
+                class,
+                owner,
+                resolved.signature(),
+                how,
+                error,
+            ));
+        }
+        let selected = match invoke {
+            Invoke::Direct => resolved,
+            _ => select_special(class.profile(), class, owner, resolved.to_link())
+                .map_err(|error| wording::select_error(self.thread, None, resolved, error))?
+                .into(),
+        };
         let is_first = selected.is_constructor() && selected.class.superclass.is_none();
         self.rewrite(if is_first { Op::CallObjectInit } else { Op::CallDirect }, selected.to_word())
     }
@@ -168,9 +243,12 @@ impl<'t> Linking<'t> {
         let (_, method) = self.resolve(Invoke::Virtual)?;
         if let Some(intrinsic) = Intrinsic::of(method) {
             self.rewrite_to_intrinsic(intrinsic)
-        } else if method.is_signature_polymorphic() {
-            let site =
-                self.method.class.link_polymorphic(self.thread, self.origin.symbol, method)?;
+        } else if method.is_signature_polymorphic() && self.method.class.dex.is_none() {
+            let site = self.method.class.link_polymorphic(
+                self.thread,
+                self.origin.symbol as u16,
+                method,
+            )?;
             self.rewrite_to_site(Op::CallInvoker, site)
         } else if method.class.is_interface() {
             self.link_through_site(Invoke::Virtual)
@@ -188,7 +266,7 @@ impl<'t> Linking<'t> {
     }
 
     fn rewrite_to_intrinsic(&self, intrinsic: Intrinsic) -> Result<Step> {
-        let reference = self.method.class.member_reference(self.origin.symbol);
+        let reference = self.method.class.member_reference(self.origin.symbol as u16);
         let registers = MethodDescriptor(reference.descriptor).parameter_slots();
         self.rewrite(Op::CallIntrinsic, intrinsic.encode(registers))
     }

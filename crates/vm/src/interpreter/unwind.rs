@@ -34,11 +34,13 @@ pub(super) fn unwind(thread: &Thread, mut thrown: Thrown) -> Result {
     }
 }
 
-/// If the handler's class does not resolve, that error goes on in place of the exception.
+/// If the handler's class does not resolve, that error goes on in place of the exception. ART
+/// passes over such a handler.
 fn catches(thread: &Thread, method: Method, class: Option<u32>, thrown: &mut Thrown) -> bool {
-    match class.map(|index| method.class.resolve_class(thread, index as u16)) {
+    match class.map(|index| method.class.resolve_class(thread, index)) {
         None => true,
         Some(Ok(class)) => thrown.0.is_instance_of(class),
+        Some(Err(_)) if method.class.dex.is_some() => false,
         Some(Err(instead)) => {
             *thrown = instead;
             false

@@ -3,12 +3,14 @@
 
 #[macro_use]
 mod known;
+mod loaders;
 mod properties;
 mod start;
 
 use parentage_base::JdkRelease;
 
-pub(crate) use known::{KnownClass, KnownField};
+pub(crate) use known::{KnownClass, KnownField, KnownMethod};
+pub(crate) use loaders::{expose_class_loader_fields, lend_services, set_system_loader};
 pub(crate) use properties::system_properties;
 pub(crate) use start::start_library;
 
@@ -58,6 +60,7 @@ known! {
         MODULE = "module",
         LOADER = "classLoader",
         CLASS_DATA = "classData",
+        REFLECTION_DATA = "reflectionData",
         COMPONENT_TYPE = "componentType",
     }
     class_loader = "java/lang/ClassLoader" {
@@ -66,6 +69,8 @@ known! {
         NAME_AND_ID = "nameAndId",
         UNNAMED_MODULE = "unnamedModule",
         PARALLEL_LOCK_MAP = "parallelLockMap",
+        SYSTEM_LOADER = "scl",
+        PLATFORM = "getPlatformClassLoader" "()Ljava/lang/ClassLoader;",
         LOAD_CLASS = "loadClass" "(Ljava/lang/String;)Ljava/lang/Class;",
         FIND_NATIVE = "findNative" "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
         SYSTEM = "getSystemClassLoader" "()Ljava/lang/ClassLoader;",
@@ -75,7 +80,27 @@ known! {
     native_libraries = "jdk/internal/loader/NativeLibraries" {
         FROM_CLASS = "getFromClass" "()Ljava/lang/Class;",
     }
-    module = "java/lang/Module" { NAME = "name", LOADER = "loader", }
+    module = "java/lang/Module" {
+        NAME = "name",
+        LOADER = "loader",
+        OPEN_TO_UNNAMED = "implAddOpensToAllUnnamed" "(Ljava/lang/String;)V",
+    }
+    services_catalog = "jdk/internal/module/ServicesCatalog" {
+        GET = "getServicesCatalog" "(Ljava/lang/ClassLoader;)Ljdk/internal/module/ServicesCatalog;",
+        PUT = "putServicesCatalog" "(Ljava/lang/ClassLoader;Ljdk/internal/module/ServicesCatalog;)V",
+    }
+    reflection = "jdk/internal/reflect/Reflection" { FIELD_FILTERS = "fieldFilterMap", }
+    hash_map = "java/util/HashMap" { REMOVE = "remove" "(Ljava/lang/Object;)Ljava/lang/Object;", }
+
+    // Ours, from the `java` folder.
+    boot_class_loader = "java/lang/BootClassLoader" {}
+    described_loader = "parentage/runtime/DescribedLoader" {}
+    dalvik_launcher = "dalvik/system/Launcher" {
+        CREATE = "create"
+            "(Ljava/lang/String;[Ljava/lang/String;Ljava/lang/ClassLoader;[Ljava/lang/ClassLoader;\
+             [Ljava/lang/ClassLoader;)Ljava/lang/ClassLoader;",
+        SHARE = "share" "(Ljava/lang/ClassLoader;[Ljava/lang/String;[Ljava/lang/ClassLoader;)V",
+    }
 
     system = "java/lang/System" {
         INIT_PHASE_1 = "initPhase1" "()V",
@@ -104,6 +129,8 @@ known! {
 
     thread = "java/lang/Thread" {
         NAME = "name",
+        ID = "tid",
+        CONTEXT_LOADER = "contextClassLoader",
         PRIORITY = "priority",
         DAEMON = "daemon",
         INTERRUPTED = "interrupted",
@@ -208,7 +235,6 @@ known! {
     }
     constant_pool = "jdk/internal/reflect/ConstantPool" { OWNER = "constantPoolOop", }
     method_accessor = "jdk/internal/reflect/MethodAccessorImpl" {}
-    constructor_accessor = "jdk/internal/reflect/ConstructorAccessorImpl" {}
 
     method_handle = "java/lang/invoke/MethodHandle" { FORM = "form", }
     lambda_form = "java/lang/invoke/LambdaForm" { ENTRY = "vmentry", }
@@ -245,6 +271,10 @@ known! {
         IS_AUTHORIZED = "isAuthorized",
         PRIVILEGED_CONTEXT = "privilegedContext",
     }
+    memory_pool = "java/lang/management/MemoryPoolMXBean" {}
+    memory_manager = "java/lang/management/MemoryManagerMXBean" {}
+    memory_usage = "java/lang/management/MemoryUsage" {}
+    thread_info = "java/lang/management/ThreadInfo" {}
     buffer = "java/nio/Buffer" { ADDRESS = "address", CAPACITY = "capacity", }
     direct_buffer = "sun/nio/ch/DirectBuffer" {}
     direct_byte_buffer = "java/nio/DirectByteBuffer" {}

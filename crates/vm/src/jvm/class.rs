@@ -21,7 +21,7 @@ export! {
     JVM_GetProtectionDomain => |_: &Thread, class: Class| class.traits.protection_domain,
     JVM_GetClassSigners => signers,
     JVM_SetClassSigners => |_: &Thread, class: Class, signers: Option<Array>| {
-        *class.signers.lock() = signers.filter(|_| class.file.is_some());
+        *class.signers.lock() = signers.filter(|_| class.is_defined());
     },
     JVM_GetClassSignature => |thread: &Thread, class: Class| class.generic_signature(thread, class.attributes()),
     JVM_GetClassAnnotations => |thread: &Thread, class: Class| {
@@ -50,7 +50,7 @@ export! {
 
 impl Class {
     fn attributes(self) -> Attributes<'static> {
-        self.file().map(|file| file.attributes()).unwrap_or_default()
+        self.attributes_file().map(|file| file.attributes()).unwrap_or_default()
     }
 
     /// An attribute that the library parses itself. They came with Java 5.
@@ -60,7 +60,7 @@ impl Class {
         of: Attributes<'_>,
         name: &str,
     ) -> Result<Option<Array>> {
-        let file = self.file().filter(|file| file.major_version() >= 49);
+        let file = self.attributes_file().filter(|file| file.major_version() >= 49);
         file.and_then(|file| of.find(file.pool(), name))
             .map(|bytes| thread.new_bytes(bytes))
             .transpose()
@@ -71,18 +71,18 @@ impl Class {
         thread: &Thread,
         of: Attributes<'_>,
     ) -> Result<Option<Str>> {
-        let signature = self.file().and_then(|file| file.signature_in(of));
+        let signature = self.attributes_file().and_then(|file| file.signature_in(of));
         signature.map(|text| Str::from_modified_utf8(thread, text)).transpose()
     }
 
     pub(crate) fn is_record(self) -> bool {
         self.flags().is_final()
             && self.superclass.is_some_and(|it| jdk::record::CLASS.is(it))
-            && self.file().is_some_and(|file| file.record_components().is_some())
+            && self.attributes_file().is_some_and(|file| file.record_components().is_some())
     }
 
     fn inner_classes(self) -> impl Iterator<Item = InnerClass<'static>> {
-        self.file().into_iter().flat_map(|file| file.inner_classes())
+        self.attributes_file().into_iter().flat_map(|file| file.inner_classes())
     }
 
     fn is_named_at(self, index: u16) -> bool {
@@ -131,22 +131,23 @@ fn signers(thread: &Thread, class: Class) -> Result<Option<Object>> {
 fn member_classes(thread: &Thread, class: Class) -> Result<Vec<Class>> {
     let members =
         class.inner_classes().filter(|it| it.outer.is_some_and(|outer| class.is_named_at(outer)));
-    members.map(|entry| class.resolve_class(thread, entry.inner)).collect()
+    members.map(|entry| class.resolve_attribute_class(thread, entry.inner)).collect()
 }
 
 fn declaring_class(thread: &Thread, class: Class) -> Result<Option<Class>> {
     let Some(outer) = class.own_entry().and_then(|entry| entry.outer) else { return Ok(None) };
-    let outer = class.resolve_class(thread, outer)?;
+    let outer = class.resolve_attribute_class(thread, outer)?;
     outer.ensure_encloses(thread, class).map(|()| Some(outer))
 }
 
 fn enclosing_method(thread: &Thread, class: Class) -> Result<Option<Array>> {
-    let Some((outer, method)) = class.file().and_then(|file| file.enclosing_method()) else {
+    let Some((outer, method)) = class.attributes_file().and_then(|file| file.enclosing_method())
+    else {
         return Ok(None);
     };
     let text =
         |text: Option<&[u8]>| text.map(|it| Str::interned(thread, it)).transpose().map(Value::from);
-    let outer = class.resolve_class(thread, outer).map(Value::from);
+    let outer = class.resolve_attribute_class(thread, outer).map(Value::from);
     thread
         .collect(
             &jdk::object::CLASS,

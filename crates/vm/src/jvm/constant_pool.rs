@@ -33,7 +33,7 @@ export! {
     JVM_ConstantPoolGetDoubleAt => at!(|_, _, _, Constant::Double(value)| value),
     JVM_ConstantPoolGetStringAt => at!(|thread, _, _, Constant::String(text)| Str::interned(thread, text)),
     JVM_ConstantPoolGetUTF8At => at!(|thread, _, _, Constant::Utf8(text)| Str::from_modified_utf8(thread, text)),
-    JVM_ConstantPoolGetClassAt => at!(|thread, class, index, Constant::Class(_)| class.resolve_class(thread, index)),
+    JVM_ConstantPoolGetClassAt => at!(|thread, class, index, Constant::Class(_)| class.resolve_attribute_class(thread, index)),
     JVM_ConstantPoolGetClassAtIfLoaded => at!(|_, class, _, Constant::Class(name)| class.loader.lookup(name)),
     JVM_ConstantPoolGetClassRefIndexAt => at!(|_, _, _, Constant::Member(it)| i32::from(it.class_index)),
     JVM_ConstantPoolGetNameAndTypeRefIndexAt => at!(|_, class, index, _| {
@@ -53,7 +53,7 @@ export! {
 
 fn pool_of(thread: &Thread, class: Class) -> Result<Option<Object>> {
     let pool = class
-        .file()
+        .attributes_file()
         .map(|_| thread.new_instance(jdk::constant_pool::CLASS.get(thread)?))
         .transpose()?;
     Ok(pool.inspect(|&pool| jdk::constant_pool::OWNER.set(pool, class)))
@@ -80,7 +80,7 @@ fn strings(thread: &Thread, texts: &[&[u8]]) -> Result<Array> {
 }
 
 fn member(thread: &Thread, class: Class, member: MemberRef<'_>) -> Result<Object> {
-    let owner = class.resolve_class(thread, member.class_index)?;
+    let owner = class.resolve_attribute_class(thread, member.class_index)?;
     let signature = Signature::new(member.name, member.descriptor);
     let reflected = match member.kind {
         MemberKind::Field => {

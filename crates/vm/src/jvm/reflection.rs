@@ -80,7 +80,11 @@ impl Method {
     }
 
     pub(crate) fn modifiers(self) -> i32 {
-        (self.flags.bits() & METHOD_FLAGS).into()
+        // Dex code takes its lock itself, and has a flag of its own to say so.
+        let takes_lock =
+            self.class.dex().is_some_and(|dex| dex.method(self.index).is_declared_synchronized);
+        let flags = if takes_lock { self.flags | AccessFlags::SYNCHRONIZED } else { self.flags };
+        (flags.bits() & METHOD_FLAGS).into()
     }
 
     pub(crate) fn reflect(self, thread: &Thread) -> Result<Object> {
@@ -90,7 +94,8 @@ impl Method {
         let parameters =
             thread.collect(&jdk::class::CLASS, self.descriptor().parameters().map(resolve))?;
         let result = resolve(self.descriptor().result())?;
-        let thrown = class.file().into_iter().flat_map(|file| file.exceptions_in(attributes));
+        let thrown =
+            class.attributes_file().into_iter().flat_map(|file| file.exceptions_in(attributes));
         let thrown = thread
             .collect(&jdk::class::CLASS, thrown.map(|name| class.loader.resolve(thread, name)))?;
         // The two classes declare these fields apart.
@@ -119,8 +124,13 @@ impl Method {
     }
 }
 
+/// HotSpot links a class before it lists its members, and ART does not.
+fn link_for_reflection(thread: &Thread, class: Class) -> Result {
+    if class.dex.is_some() { Ok(()) } else { class.link(thread) }
+}
+
 fn declared_fields(thread: &Thread, class: Class, public_only: bool) -> Result<Array> {
-    class.link(thread)?;
+    link_for_reflection(thread, class)?;
     let fields = class.declared_fields().filter(|it| !public_only || it.flags.is_public());
     thread.collect(&jdk::field::CLASS, fields.map(|field| field.reflect(thread)))
 }
@@ -132,7 +142,7 @@ fn declared_methods(
     kind: &jdk::KnownClass,
     is_wanted: fn(Method) -> bool,
 ) -> Result<Array> {
-    class.link(thread)?;
+    link_for_reflection(thread, class)?;
     let methods = class
         .declared_methods()
         .filter(|&it| is_wanted(it) && (!public_only || it.flags.is_public()));
@@ -154,7 +164,7 @@ fn record_components(thread: &Thread, class: Class) -> Result<Option<Array>> {
             .set(component, class.raw_attribute(thread, attributes, self::TYPE_ANNOTATIONS)?);
         Ok(component)
     };
-    let components = class.file().and_then(|file| file.record_components());
+    let components = class.attributes_file().and_then(|file| file.record_components());
     components
         .map(|components| thread.collect(&CLASS, components.into_iter().map(reflect)))
         .transpose()
@@ -175,7 +185,8 @@ fn parameters(thread: &Thread, executable: Object) -> Result<Option<Array>> {
         INDEX.set(parameter, position);
         Ok(parameter)
     };
-    let rows = method.class.file().and_then(|file| file.parameters_in(method.attributes()));
+    let rows =
+        method.class.attributes_file().and_then(|file| file.parameters_in(method.attributes()));
     rows.map(|rows| thread.collect(&CLASS, (0..).zip(rows).map(reflect))).transpose()
 }
 

@@ -1,22 +1,29 @@
 //! The bootstrap loader (JVMS 5.3.1): the JDK's image, patches to it, and `-Xbootclasspath/a:`.
 
 use std::ffi::OsStr;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
+use include_dir::{Dir, include_dir};
 use parentage_base::Declaration;
 use parentage_classfile::{ClassFile, ParseOptions};
-use parentage_program::{Jdk, Launch};
+use parentage_program::{Jdk, Launch, read_dex_files};
 use parentage_source::{Reader, Source};
 use parking_lot::Mutex;
 
 use super::Definition;
+use crate::dex::OpenDex;
 use crate::exception::fatal;
 use crate::prelude::*;
+
+/// `dalvik.system`, and the few other classes that the machine brings.
+static OWN_CLASSES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/java/classes");
 
 pub(crate) struct BootPath {
     /// By module: its patches, then its part of the image.
     modules: HashMap<String, Vec<Source>>,
     appended: Vec<Source>,
+    appended_dex: Vec<Arc<OpenDex>>,
     /// The packages that have a class, each with where `BootLoader` can find out more.
     packages: Mutex<HashMap<Name, String>>,
 }
@@ -40,7 +47,10 @@ impl BootPath {
                 .push(source);
         }
         let appended = launch.java.boot_append.iter().flat_map(|path| open(path)).collect();
-        Self { modules, appended, packages: Mutex::default() }
+        let paths = launch.java.boot_append.iter().flat_map(std::env::split_paths);
+        let dex_files = paths.filter_map(|path| read_dex_files(&path).ok()).flatten();
+        let appended_dex = dex_files.map(|entry| OpenDex::new(entry.dex, entry.location)).collect();
+        Self { modules, appended, appended_dex, packages: Mutex::default() }
     }
 
     pub(super) fn load(&self, thread: &Thread, name: &[u8]) -> Result<Option<Class>> {
@@ -51,10 +61,14 @@ impl BootPath {
             None if !loader.has_named_modules() => Some("java.base"),
             named => named.as_ref().map(|it| &*it.name),
         };
-        let Some((bytes, source)) = self.read(module, name) else { return Ok(None) };
-        let location = match module {
-            Some(module) => format!("jrt:/{module}"),
-            None => source.path().display().to_string(),
+        let own = || OWN_CLASSES.get_file(format!("{}.class", name::text(name)));
+        let (bytes, location) = match (self.read(module, name), module) {
+            (Some((bytes, _)), Some(module)) => (bytes, format!("jrt:/{module}")),
+            (Some((bytes, source)), None) => (bytes, source.path().display().to_string()),
+            (None, _) => match own() {
+                Some(file) => (file.contents().to_vec(), "parentage".to_owned()),
+                None => return loader.define_from_dex(thread, &self.appended_dex, name),
+            },
         };
         let definition = Definition {
             loader,

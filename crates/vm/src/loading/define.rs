@@ -2,14 +2,14 @@
 
 use std::sync::atomic::AtomicU64;
 
-use parentage_base::Throwable;
+use parentage_base::{Declaration, Throwable};
 use parentage_classfile::{FormatError, ParseOptions};
 use parentage_link::load::{derive, find_superinterfaces, is_prohibited};
 
 use super::Linker;
 use super::constraints::Conflict;
 use super::registry::log_prefix;
-use crate::class::{OwnedFile, Traits};
+use crate::class::{Origin, OwnedFile, Traits};
 use crate::machine::print;
 use crate::prelude::*;
 use crate::wording::{self, Subject};
@@ -40,12 +40,7 @@ impl Definition<'_> {
     /// For the bootstrap loader, where threads race to define a class and the first wins.
     pub(super) fn define_or_find(self, thread: &Thread) -> Result<Class> {
         let (loader, source) = (self.loader, self.source);
-        let class = self.derive(thread, false)?;
-        match vm().constraints.add(loader, class) {
-            Ok(()) => Ok(announce(class, source)),
-            Err(Conflict::Duplicate(winner)) => Ok(winner),
-            Err(conflict) => Err(loader.refuse(thread, class, conflict)),
-        }
+        loader.add_or_find(thread, self.derive(thread, false)?, source)
     }
 
     /// Defines a class that no loader can find. Its name gains a suffix that no other has, so a
@@ -68,18 +63,12 @@ impl Definition<'_> {
         let (loader, protection_domain) = (self.loader, self.protection_domain);
         let file = self.parse(thread)?;
         let declaration = file.get().declaration();
-        let name = declaration.name();
-        if is_prohibited(name) && !loader.is_privileged() {
-            let package = name::dotted(declaration.package());
-            throw!(thread, SecurityException, "Prohibited package name: {package}");
-        }
-        let supertypes = while_defining(thread, loader, name, || {
-            derive(&mut Linker::unattached(thread), loader, &declaration).map_err(|error| {
-                wording::load_error(thread, Subject { loader, declaration: &declaration }, error)
-            })
-        })?;
-        let traits = Traits { protection_domain, is_hidden };
-        Class::create(thread, loader, (file, declaration), supertypes, traits)
+        loader.derive(
+            thread,
+            Origin::File(Box::new(file)),
+            declaration,
+            Traits { protection_domain, is_hidden },
+        )
     }
 
     fn parse(self, thread: &Thread) -> Result<OwnedFile> {
@@ -95,12 +84,48 @@ impl Definition<'_> {
     }
 }
 
+impl Loader {
+    /// Loads the supertypes of a class, and creates it.
+    pub(crate) fn derive(
+        self,
+        thread: &Thread,
+        origin: Origin,
+        declaration: Declaration,
+        traits: Traits,
+    ) -> Result<Class> {
+        let name = declaration.name();
+        if is_prohibited(name) && !self.is_privileged() {
+            let package = name::dotted(declaration.package());
+            throw!(thread, SecurityException, "Prohibited package name: {package}");
+        }
+        let (profile, dex_location) = match &origin {
+            Origin::File(_) => (vm().profile, None),
+            Origin::Dex(dex) => (crate::dex::profile(), Some(&*dex.open.location)),
+        };
+        let subject = Subject { loader: self, declaration: &declaration, dex_location };
+        let supertypes = while_defining(thread, self, name, || {
+            derive(&mut Linker::unattached(thread, profile), self, &declaration)
+                .map_err(|error| wording::load_error(thread, subject, error))
+        })?;
+        Class::create(thread, self, origin, declaration, supertypes, traits)
+    }
+
+    /// Records a class that this loader has defined, unless another thread's was first.
+    pub(crate) fn add_or_find(self, thread: &Thread, class: Class, source: &str) -> Result<Class> {
+        match vm().constraints.add(self, class) {
+            Ok(()) => Ok(announce(class, source)),
+            Err(Conflict::Duplicate(winner)) => Ok(winner),
+            Err(conflict) => Err(self.refuse(thread, class, conflict)),
+        }
+    }
+}
+
 /// HotSpot loads the interfaces that precede a fault in the file, and any failure there wins.
 fn refusal(thread: &Thread, loader: Loader, name: Option<&[u8]>, error: &FormatError) -> Thrown {
     let name = name.unwrap_or(b"<Unknown>");
     let interfaces = error.loaded_interfaces.iter().map(|it| &**it);
     let loaded = while_defining(thread, loader, name, || {
-        find_superinterfaces(&mut Linker::unattached(thread), loader, interfaces)
+        find_superinterfaces(&mut Linker::unattached(thread, vm().profile), loader, interfaces)
             .map_err(|error| wording::interface_error(thread, name, error))
     });
     loaded.err().unwrap_or_else(|| thread.linkage_error(error.throws(), error.message(name)))

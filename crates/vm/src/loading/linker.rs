@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use parentage_link::wording::art;
 use parentage_link::{Hierarchy, ModuleDenial, Profile};
 
 use crate::prelude::*;
@@ -10,15 +11,32 @@ pub(crate) struct Linker<'t> {
     pub thread: &'t Thread,
     /// The class whose references are being resolved. It knows its own name, even if it is hidden.
     current: Option<Class>,
+    profile: Profile,
+    /// Whether any class has failed to load.
+    pub has_missed: bool,
 }
 
 impl<'t> Linker<'t> {
     pub(crate) fn new(thread: &'t Thread, current: Class) -> Self {
-        Self { thread, current: Some(current) }
+        Self { current: Some(current), ..Self::unattached(thread, current.profile()) }
     }
 
-    pub(super) fn unattached(thread: &'t Thread) -> Self {
-        Self { thread, current: None }
+    pub(super) fn unattached(thread: &'t Thread, profile: Profile) -> Self {
+        Self { thread, current: None, profile, has_missed: false }
+    }
+
+    pub(crate) fn with_rules_of_class_files(&self) -> Self {
+        Self { profile: vm().profile, ..*self }
+    }
+
+    /// Also loads an array's class.
+    pub(crate) fn load(&mut self, loader: Loader, name: &[u8]) -> Result<Class> {
+        let loaded = match self.current {
+            Some(current) if current.loader == loader && current.name() == name => Ok(current),
+            _ if self.profile.api().is_none() => loader.resolve(self.thread, name),
+            _ => loader.require(self.thread, name, || art::failed_resolution(name)),
+        };
+        loaded.inspect_err(|_| self.has_missed = true)
     }
 }
 
@@ -27,14 +45,11 @@ impl Hierarchy for Linker<'_> {
     type Failure = Thrown;
 
     fn profile(&self) -> Profile {
-        vm().profile
+        self.profile
     }
 
     fn find_class(&mut self, loader: Loader, name: &[u8]) -> Result<Class> {
-        match self.current {
-            Some(current) if current.loader == loader && current.name() == name => Ok(current),
-            _ => loader.resolve(self.thread, name),
-        }
+        self.load(loader, name)
     }
 
     fn check_module_access(

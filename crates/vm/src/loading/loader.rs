@@ -120,8 +120,7 @@ impl Loader {
         let dotted: Vec<_> = name.iter().map(|&it| if it == b'/' { b'.' } else { it }).collect();
         let dotted = Str::from_modified_utf8(thread, &dotted)?;
         let mirror = jdk::class_loader::LOAD_CLASS.call(thread, values![object, dotted])?.object();
-        let class =
-            mirror.map(Class::of_mirror).filter(|it| it.name() == name && it.file.is_some());
+        let class = mirror.map(Class::of_mirror).filter(|it| it.name() == name && it.is_defined());
         class.map(|class| self.record(thread, class)).transpose()
     }
 
@@ -140,15 +139,22 @@ impl Loader {
 
     /// Loads a class that something needs, so that its absence is a `NoClassDefFoundError`.
     pub(crate) fn resolve(self, thread: &Thread, name: &[u8]) -> Result<Class> {
+        self.require(thread, name, || name::text(name).into())
+    }
+
+    pub(super) fn require(
+        self,
+        thread: &Thread,
+        name: &[u8],
+        message: impl FnOnce() -> String,
+    ) -> Result<Class> {
         let cause = match self.find(thread, name) {
             Ok(Some(class)) => return Ok(class),
             Ok(None) => None,
             Err(thrown) if thrown.is(&jdk::class_not_found_exception::CLASS) => Some(thrown),
             Err(thrown) => return Err(thrown),
         };
-        Err(thread
-            .error("java/lang/NoClassDefFoundError", Some(&name::text(name)))
-            .caused_by(cause))
+        Err(thread.error("java/lang/NoClassDefFoundError", Some(&message())).caused_by(cause))
     }
 
     /// The class of a field, a parameter or a result.

@@ -1,5 +1,6 @@
 //! Loading (JVMS 5.3): loaders, the classes that they define and find, and their modules.
 
+mod arrange;
 mod boot;
 mod constraints;
 mod define;
@@ -8,6 +9,7 @@ mod loader;
 mod modules;
 mod registry;
 
+pub(crate) use arrange::install;
 pub(crate) use boot::BootPath;
 pub(crate) use constraints::Constraints;
 pub(crate) use define::Definition;

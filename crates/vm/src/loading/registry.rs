@@ -1,5 +1,7 @@
 //! Every class and loader that exists, so that the dead ones can be unloaded (JLS 12.7).
 
+use std::sync::atomic::AtomicUsize;
+
 use parking_lot::Mutex;
 
 use crate::machine::print;
@@ -9,6 +11,7 @@ use crate::prelude::*;
 pub(crate) struct Registry {
     classes: Mutex<Vec<Class>>,
     loaders: Mutex<Vec<Loader>>,
+    unloaded: AtomicUsize,
 }
 
 impl Registry {
@@ -26,6 +29,16 @@ impl Registry {
         })
     }
 
+    /// How many classes and interfaces have ever been loaded.
+    pub(crate) fn loaded_count(&self) -> usize {
+        self.classes.lock().iter().filter(|class| class.is_defined()).count()
+            + self.unloaded_count()
+    }
+
+    pub(crate) fn unloaded_count(&self) -> usize {
+        self.unloaded.load(Relaxed)
+    }
+
     /// They are not rooted.
     pub(crate) fn classes(&self) -> Vec<Class> {
         self.classes.lock().clone()
@@ -38,8 +51,9 @@ impl Registry {
     pub(crate) unsafe fn unload(&self, is_alive: impl Fn(Object) -> bool) {
         vm().constraints.retain(&is_alive);
         let dead: Vec<_> = self.classes.lock().extract_if(.., |it| !is_alive(it.mirror)).collect();
+        self.unloaded.fetch_add(dead.iter().filter(|class| class.is_defined()).count(), Relaxed);
         if vm().launch.verbose_class {
-            for class in dead.iter().filter(|class| class.file.is_some()) {
+            for class in dead.iter().filter(|class| class.is_defined()) {
                 print(format_args!("{}[class,unload] unloading class {class}", log_prefix()));
             }
         }

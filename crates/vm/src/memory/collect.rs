@@ -23,8 +23,6 @@ pub(crate) struct Collector {
     /// The references that wait for the `Reference Handler`, linked by their `discovered`.
     pending: Mutex<Option<Object>>,
     has_pending: Condvar,
-    /// In microseconds.
-    time_spent: AtomicU64,
     free_after_last: AtomicU64,
 }
 
@@ -37,7 +35,7 @@ pub(crate) enum SoftPolicy {
 
 impl Collector {
     pub(crate) fn new(stress: Option<NonZero<u64>>) -> Self {
-        let (is_enabled, count, allocations, pending, has_pending, time_spent) = Default::default();
+        let (is_enabled, count, allocations, pending, has_pending) = Default::default();
         let (started, free_after_last) = (Instant::now(), u64::MAX.into());
         Self {
             is_enabled,
@@ -47,7 +45,7 @@ impl Collector {
             allocations,
             pending,
             has_pending,
-            time_spent,
+
             free_after_last,
         }
     }
@@ -62,10 +60,6 @@ impl Collector {
 
     pub(crate) fn uptime(&self) -> Duration {
         self.started.elapsed()
-    }
-
-    pub(crate) fn time_spent(&self) -> Duration {
-        Duration::from_micros(self.time_spent.load(Relaxed))
     }
 
     pub(crate) fn time_since_last(&self) -> Duration {
@@ -85,10 +79,8 @@ impl Collector {
     pub(crate) fn collect(&self, thread: &Thread, policy: SoftPolicy, since: Option<u64>) {
         vm().threads.stop_the_world(thread, |threads| {
             if self.is_enabled.load(Acquire) && since.is_none_or(|count| count == self.count()) {
-                let start = Instant::now();
                 self.collect_stopped(threads, policy);
                 self.count.fetch_add(1, Release);
-                self.time_spent.fetch_add(start.elapsed().as_micros() as u64, Relaxed);
             }
         });
     }
@@ -120,6 +112,7 @@ impl Collector {
 
         let is_alive = |object| tracer.is_marked(object);
         machine.globals.clear_weak(is_alive);
+        machine.dex_files.retain(is_alive);
         machine.interned.retain(is_alive);
         machine.monitors.retain(is_alive);
         // SAFETY: the trace is complete.

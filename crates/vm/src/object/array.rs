@@ -83,7 +83,10 @@ impl Array {
 
     #[cold]
     pub(crate) fn out_of_bounds(self, thread: &Thread, index: i32) -> Thrown {
-        let message = format!("Index {index} out of bounds for length {}", self.length());
+        let message = match crate::wording::is_in_dex(thread) {
+            true => format!("length={}; index={index}", self.length()),
+            false => format!("Index {index} out of bounds for length {}", self.length()),
+        };
         thread.error("java/lang/ArrayIndexOutOfBoundsException", Some(&message))
     }
 

@@ -1,11 +1,41 @@
 //! `invokedynamic` and signature-polymorphic calls. For each the library supplies an invoker, a
 //! static method, and usually an appendix, which is one more argument.
 
-use once_cell::race::OnceBox;
 use parentage_classfile::{Constant, ReferenceKind};
+use parentage_dex::IndexKind;
 
-use super::{Outcome, Site, remember};
+use super::{Key, Outcome, Site};
 use crate::prelude::*;
+
+/// What the library needs to run a bootstrap method.
+pub(crate) struct Bootstrap {
+    pub caller: Class,
+    pub index: u32,
+    pub handle: Value,
+    pub name: Str,
+    pub type_: Value,
+    pub arguments: Array,
+}
+
+impl Bootstrap {
+    fn run(&self, thread: &Thread, linker: &jdk::KnownMethod, rest: &[Value]) -> Result<Value> {
+        let Self { caller, index, handle, name, type_, arguments } = *self;
+        linker.call(
+            thread,
+            &[values![caller, index as i32, handle, name, type_, arguments], rest].concat(),
+        )
+    }
+
+    pub(super) fn link_constant(&self, thread: &Thread) -> Result<Value> {
+        self.run(thread, &jdk::method_handle_natives::LINK_CONSTANT, &[])
+    }
+
+    pub(crate) fn link_call_site(&self, thread: &Thread, descriptor: &[u8]) -> Result<Site> {
+        invoker(thread, MethodDescriptor(descriptor).parameter_slots(), |appendix| {
+            self.run(thread, &jdk::method_handle_natives::LINK_CALL_SITE, &[appendix])
+        })
+    }
+}
 
 impl Method {
     /// Links the `invokedynamic` at `pc` (JVMS 6.5).
@@ -17,22 +47,15 @@ impl Method {
     ) -> Result<&'static Site> {
         let class = self.class;
         let Some(Constant::InvokeDynamic(dynamic)) = class.pool().get(index) else {
-            return Err(class.bad_constant(thread, index));
+            return Err(class.bad_constant(thread, index.into()));
         };
-        let slot: *const OnceBox<_> =
-            &**class.resolutions.call_sites.lock().entry((self.index, pc)).or_default();
         let link = || {
-            let arguments = class.bootstrap(thread, index, dynamic, || {
+            let bootstrap = class.bootstrap(thread, index, dynamic, || {
                 class.method_type(thread, dynamic.descriptor)
             })?;
-            let registers = MethodDescriptor(dynamic.descriptor).parameter_slots();
-            invoker(thread, registers, |appendix| {
-                jdk::method_handle_natives::LINK_CALL_SITE
-                    .call(thread, &[&arguments[..], &[appendix]].concat())
-            })
+            bootstrap.link_call_site(thread, dynamic.descriptor).map(Outcome::Site)
         };
-        // SAFETY: the slot is boxed, and stays in the table as long as the class lives.
-        remember(thread, unsafe { &*slot }, link).map(Outcome::site)
+        class.remember(thread, Key::Instruction { method: self.index, pc }, link).map(Outcome::site)
     }
 }
 
@@ -44,17 +67,23 @@ impl Class {
         index: u16,
         method: Method,
     ) -> Result<&'static Site> {
-        let link = || {
-            let member = self.member_reference(index);
-            let (name, type_) =
-                (Str::interned(thread, member.name)?, self.method_type(thread, member.descriptor)?);
-            let kind = ReferenceKind::InvokeVirtual as i32;
-            invoker(thread, 1 + MethodDescriptor(member.descriptor).parameter_slots(), |appendix| {
-                let arguments = values![self, kind, method.class, name, type_, appendix];
-                jdk::method_handle_natives::LINK_METHOD.call(thread, arguments)
-            })
-        };
-        self.remember(thread, index, link).map(Outcome::site)
+        let link = || self.link_invoker(thread, method, self.member_reference(index).descriptor);
+        self.remember_site(thread, IndexKind::Method, index.into(), link)
+    }
+
+    pub(crate) fn link_invoker(
+        self,
+        thread: &Thread,
+        method: Method,
+        descriptor: &[u8],
+    ) -> Result<Site> {
+        let (name, type_) =
+            (Str::interned(thread, method.name())?, self.method_type(thread, descriptor)?);
+        let kind = ReferenceKind::InvokeVirtual as i32;
+        invoker(thread, 1 + MethodDescriptor(descriptor).parameter_slots(), |appendix| {
+            jdk::method_handle_natives::LINK_METHOD
+                .call(thread, values![self, kind, method.class, name, type_, appendix])
+        })
     }
 }
 
@@ -63,17 +92,12 @@ fn invoker(
     thread: &Thread,
     registers: usize,
     link: impl FnOnce(Value) -> Result<Value>,
-) -> Result<Outcome> {
+) -> Result<Site> {
     let holder = thread.array_of(jdk::object::CLASS.get(thread)?, &[Value::NULL])?;
     let member = link(holder.into())?.object();
     let Some(method) = member.and_then(|member| Method::from_word(member.hidden_word())) else {
         throw!(thread, LinkageError, "bad value from MethodHandleNatives");
     };
     method.class.initialize(thread)?;
-    Ok(Outcome::Site(Site {
-        owner: method.class,
-        method,
-        appendix: holder.get(0).object(),
-        registers,
-    }))
+    Ok(Site { owner: method.class, method, appendix: holder.get(0).object(), registers })
 }

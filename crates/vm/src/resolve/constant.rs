@@ -2,45 +2,43 @@
 
 use parentage_classfile::{Constant, DynamicRef, MemberKind, ReferenceKind};
 
-use super::Outcome;
+use super::{Bootstrap, Key, Outcome};
 use crate::object::{boxed, unboxed};
 use crate::prelude::*;
 
 impl Class {
     /// The value of a loadable constant of this class.
     pub(crate) fn resolve_constant(self, thread: &Thread, index: u16) -> Result<(Kind, Value)> {
-        let object = |object: Value| Outcome::Constant(Kind::Reference, object);
-        let constant = self.pool().get(index).ok_or_else(|| self.bad_constant(thread, index))?;
+        let (object, bad) = (
+            |it| Outcome::Constant(Kind::Reference, it),
+            || self.bad_constant(thread, index.into()),
+        );
+        let constant = self.pool().get(index).ok_or_else(bad)?;
         let resolve = || match constant {
             Constant::String(text) => Ok(object(Str::interned(thread, text)?.into())),
             Constant::MethodType(descriptor) => self.method_type(thread, descriptor).map(object),
             Constant::MethodHandle { kind, reference } => {
-                self.method_handle(thread, kind, reference).map(object)
+                self.handle_constant(thread, kind, reference).map(object)
             }
             Constant::Dynamic(dynamic) => self.dynamic_constant(thread, index, dynamic),
-            _ => Err(self.bad_constant(thread, index)),
+            _ => Err(bad()),
         };
         Ok(match constant {
             Constant::Integer(value) => (Kind::Int, value.into()),
             Constant::Float(value) => (Kind::Float, value.into()),
             Constant::Long(value) => (Kind::Long, value.into()),
             Constant::Double(value) => (Kind::Double, value.into()),
-            Constant::Class(_) => (Kind::Reference, self.resolve_class(thread, index)?.into()),
-            _ => match *self.remember(thread, index, resolve)? {
+            Constant::Class(_) => {
+                (Kind::Reference, self.resolve_class(thread, index.into())?.into())
+            }
+            _ => match *self.remember(thread, Key::Pool(index), resolve)? {
                 Outcome::Constant(kind, value) => (kind, value),
-                _ => return Err(self.bad_constant(thread, index)),
+                _ => return Err(bad()),
             },
         })
     }
 
-    fn resolve_type(self, thread: &Thread, field: FieldType<'_>) -> Result<Self> {
-        match field.class_name() {
-            Some(name) => self.resolve_name(thread, name),
-            None => Ok(Self::primitive(Kind::of(field))),
-        }
-    }
-
-    pub(super) fn method_type(self, thread: &Thread, descriptor: &[u8]) -> Result<Value> {
+    pub(crate) fn method_type(self, thread: &Thread, descriptor: &[u8]) -> Result<Value> {
         let descriptor = MethodDescriptor(descriptor);
         let parameters = descriptor.parameters().map(|it| self.resolve_type(thread, it));
         let parameters = thread.collect(&jdk::class::CLASS, parameters)?;
@@ -48,15 +46,32 @@ impl Class {
         jdk::method_handle_natives::FIND_TYPE.call(thread, values![result, parameters])
     }
 
-    fn method_handle(self, thread: &Thread, kind: ReferenceKind, reference: u16) -> Result<Value> {
+    fn handle_constant(
+        self,
+        thread: &Thread,
+        kind: ReferenceKind,
+        reference: u16,
+    ) -> Result<Value> {
         let member = self.member_reference(reference);
-        let owner = self.resolve_class(thread, member.class_index)?;
-        let type_ = match member.kind {
-            MemberKind::Field => self.resolve_type(thread, FieldType(member.descriptor))?.into(),
-            _ if owner.is_interface() != (member.kind == MemberKind::InterfaceMethod) => {
-                return Err(crate::wording::inconsistent_handle(thread, self, reference, owner));
-            }
-            _ => self.method_type(thread, member.descriptor)?,
+        let owner = self.resolve_class(thread, member.class_index.into())?;
+        if member.kind != MemberKind::Field
+            && owner.is_interface() != (member.kind == MemberKind::InterfaceMethod)
+        {
+            return Err(crate::wording::inconsistent_handle(thread, self, reference, owner));
+        }
+        self.method_handle(thread, kind, owner, Signature::new(member.name, member.descriptor))
+    }
+
+    pub(crate) fn method_handle(
+        self,
+        thread: &Thread,
+        kind: ReferenceKind,
+        owner: Self,
+        member: Signature<'_>,
+    ) -> Result<Value> {
+        let type_ = match member.descriptor {
+            [b'(', ..] => self.method_type(thread, member.descriptor)?,
+            field => self.resolve_type(thread, FieldType(field))?.into(),
         };
         let name = Str::interned(thread, member.name)?;
         jdk::method_handle_natives::LINK_HANDLE
@@ -72,10 +87,10 @@ impl Class {
         // A constant may be among its own arguments.
         thread.check_native_stack()?;
         let field = FieldType(dynamic.descriptor);
-        let arguments = self.bootstrap(thread, index, dynamic, || {
+        let bootstrap = self.bootstrap(thread, index, dynamic, || {
             self.resolve_type(thread, field).map(Value::from)
         })?;
-        let result = jdk::method_handle_natives::LINK_CONSTANT.call(thread, &arguments)?;
+        let result = bootstrap.link_constant(thread)?;
         Ok(match Kind::of(field) {
             Kind::Reference => Outcome::Constant(Kind::Reference, result),
             kind => {
@@ -84,22 +99,22 @@ impl Class {
         })
     }
 
-    /// What the library needs to run a bootstrap method, resolved in the order of the JVMS.
+    /// Resolves the parts of a bootstrap in the order of the JVMS.
     pub(super) fn bootstrap(
         self,
         thread: &Thread,
         index: u16,
         dynamic: DynamicRef<'_>,
         resolve_type: impl FnOnce() -> Result<Value>,
-    ) -> Result<[Value; 6]> {
-        let bootstrap = self.file().and_then(|file| file.bootstrap_method(dynamic.bootstrap));
-        let bootstrap = bootstrap.ok_or_else(|| self.bad_constant(thread, index))?;
-        let (_, handle) = self.resolve_constant(thread, bootstrap.handle)?;
+    ) -> Result<Bootstrap> {
+        let method = self.file().and_then(|file| file.bootstrap_method(dynamic.bootstrap));
+        let method = method.ok_or_else(|| self.bad_constant(thread, index.into()))?;
+        let (_, handle) = self.resolve_constant(thread, method.handle)?;
         let (name, type_) = (Str::interned(thread, dynamic.name)?, resolve_type()?);
         let argument = |index| {
             self.resolve_constant(thread, index).and_then(|(kind, it)| boxed(thread, kind, it))
         };
-        let arguments = thread.collect(&jdk::object::CLASS, bootstrap.arguments().map(argument))?;
-        Ok(*values![self, i32::from(index), handle, name, type_, arguments])
+        let arguments = thread.collect(&jdk::object::CLASS, method.arguments().map(argument))?;
+        Ok(Bootstrap { caller: self, index: index.into(), handle, name, type_, arguments })
     }
 }

@@ -1,19 +1,60 @@
 //! Fields and methods. Given its class, a member always resolves alike, so none is remembered.
 
 use parentage_classfile::{MemberKind, MemberRef};
+use parentage_dex::{FieldIndex, IndexKind, MethodIndex};
 use parentage_link::resolve::{
     self, FieldAccess, Invoke, MethodReference, ResolvedClass, ensure_writable_in,
 };
+use parentage_link::{LinkError, LinkResult};
 
-use super::{Outcome, Site};
+use super::Site;
 use crate::loading::Linker;
 use crate::prelude::*;
 use crate::wording::{self, Use};
+
+/// A reference to a member, whose class is resolved.
+struct Symbol {
+    owner: Class,
+    signature: Signature<'static>,
+    names_interface: bool,
+}
 
 impl Class {
     /// The index is one that a verified instruction or a checked constant holds.
     pub(crate) fn member_reference(self, index: u16) -> MemberRef<'static> {
         self.pool().member_ref(index).expect("it has been checked to name a member")
+    }
+
+    fn symbol(self, thread: &Thread, index: u32, how: Use) -> Result<Symbol> {
+        let Some(dex) = self.dex().map(|dex| dex.file()) else {
+            let member = self.member_reference(index as u16);
+            let (owner, names_interface) = (
+                self.resolve_class(thread, member.class_index.into())?,
+                member.kind == MemberKind::InterfaceMethod,
+            );
+            return Ok(Symbol {
+                owner,
+                signature: Signature::new(member.name, member.descriptor),
+                names_interface,
+            });
+        };
+        let member = match how {
+            Use::Call(_) => {
+                dex.method(MethodIndex(index)).map(|it| (it.class, it.name, it.descriptor))
+            }
+            Use::Field(..) => {
+                dex.field(FieldIndex(index)).map(|it| (it.class, it.name, it.descriptor))
+            }
+        };
+        let named = member
+            .and_then(|(class, name, descriptor)| Some((dex.class_name(class)?, name, descriptor)));
+        let (class, name, descriptor) = named.ok_or_else(|| self.bad_constant(thread, index))?;
+        let owner = self.resolve_name_by(thread, class, resolve::resolve_owner)?;
+        Ok(Symbol {
+            owner,
+            signature: Signature::new(name, descriptor),
+            names_interface: matches!(how, Use::Call(Invoke::Interface)),
+        })
     }
 
     fn as_resolved(self) -> ResolvedClass<Self> {
@@ -27,51 +68,81 @@ impl Class {
     pub(crate) fn resolve_method(
         self,
         thread: &Thread,
-        index: u16,
+        index: u32,
         invoke: Invoke,
     ) -> Result<(Self, Method)> {
-        let member = self.member_reference(index);
-        let owner = self.resolve_class(thread, member.class_index)?;
-        let signature = Signature::new(member.name, member.descriptor);
-        let names_interface = member.kind == MemberKind::InterfaceMethod;
-        Ok((owner, self.resolve_method_in(thread, owner, signature, invoke, names_interface)?))
+        let Symbol { owner, signature, names_interface } =
+            self.symbol(thread, index, Use::Call(invoke))?;
+        let mut linker = Linker::new(thread, self);
+        let method =
+            self.resolve_method_in(&mut linker, owner, signature, invoke, names_interface)?;
+        // In dex only `invoke-polymorphic` may choose the descriptor, and it names this one.
+        if self.dex.is_some() && method.signature() != signature {
+            let error = LinkError::NoSuchMethod { owner };
+            return Err(wording::member_error(
+                thread,
+                self,
+                owner,
+                signature,
+                Use::Call(invoke),
+                error,
+            ));
+        }
+        Ok((owner, method))
     }
 
     pub(crate) fn resolve_method_in(
         self,
-        thread: &Thread,
+        linker: &mut Linker<'_>,
         owner: Self,
         signature: Signature<'_>,
         invoke: Invoke,
         names_interface: bool,
     ) -> Result<Method> {
         let reference = MethodReference { owner: owner.as_resolved(), signature, names_interface };
-        let how = Use::Call(invoke);
-        resolve::resolve_method(&mut Linker::new(thread, self), self, invoke, reference)
-            .map(Method::from)
-            .map_err(|error| wording::member_error(thread, self, owner, signature, how, error))
+        let resolved = resolve::resolve_method(linker, self, invoke, reference).and_then(|found| {
+            let method = Method::from(found);
+            let expected = if method.flags.is_static() { Invoke::Static } else { Invoke::Virtual };
+            if method.is_signature_polymorphic() && invoke != expected {
+                return Err(LinkError::WrongKindOfMethod(found));
+            }
+            self.agree_on(linker, signature, method.class).map(|()| method)
+        });
+        resolved.map_err(|error| {
+            wording::member_error(linker.thread, self, owner, signature, Use::Call(invoke), error)
+        })
+    }
+
+    /// ART lets a caller pass its own class of some name for the callee's, and the process may
+    /// then crash. Here dex is bound by the same constraints as class files are.
+    fn agree_on<'t>(
+        self,
+        linker: &mut Linker<'t>,
+        signature: Signature<'_>,
+        holder: Self,
+    ) -> LinkResult<(), Linker<'t>> {
+        match self.dex {
+            Some(_) => parentage_link::impose_constraints(
+                &mut linker.with_rules_of_class_files(),
+                signature.descriptor,
+                [self, holder],
+            ),
+            None => Ok(()),
+        }
     }
 
     /// A call that selects by the receiver's interfaces.
     pub(crate) fn link_interface_call(
         self,
         thread: &Thread,
-        index: u16,
+        index: u32,
         invoke: Invoke,
     ) -> Result<&'static Site> {
-        // Outside `remember`, as another instruction may use this reference in another way.
+        // First, as another instruction may use this reference in another way.
         let (owner, method) = self.resolve_method(thread, index, invoke)?;
-        let site = Site { owner, method, appendix: None, registers: 0 };
-        Ok(self.remember(thread, index, || Ok(Outcome::Site(site)))?.site())
-    }
-}
-
-impl Outcome {
-    pub(super) fn site(&self) -> &Site {
-        match self {
-            Self::Site(site) => site,
-            _ => unreachable!("a method or a call site only resolves to a site"),
-        }
+        self.remember_site(thread, IndexKind::Method, index, || {
+            Ok(Site { owner, method, appendix: None, registers: 0 })
+        })
     }
 }
 
@@ -80,30 +151,21 @@ impl Method {
     pub(crate) fn resolve_field(
         self,
         thread: &Thread,
-        index: u16,
+        index: u32,
         access: FieldAccess,
     ) -> Result<Field> {
-        let (class, member) = (self.class, self.class.member_reference(index));
-        let owner = class.resolve_class(thread, member.class_index)?;
-        let signature = Signature::new(member.name, member.descriptor);
+        let (class, how) = (self.class, Use::Field(access, self));
+        let Symbol { owner, signature, .. } = class.symbol(thread, index, how)?;
         let mut linker = Linker::new(thread, class);
-        let field =
-            resolve::resolve_field(&mut linker, class, access, owner.as_resolved(), signature);
-        field
-            .and_then(|field| match access.is_write() {
-                true => ensure_writable_in(self.name(), field).map(|()| field.into()),
-                false => Ok(field.into()),
-            })
-            .map_err(|error| {
-                wording::member_error(
-                    thread,
-                    class,
-                    owner,
-                    signature,
-                    Use::Field(access, self),
-                    error,
-                )
-            })
+        let resolved =
+            resolve::resolve_field(&mut linker, class, access, owner.as_resolved(), signature)
+                .and_then(|field| {
+                    if access.is_write() {
+                        ensure_writable_in(self.name(), field)?;
+                    }
+                    class.agree_on(&mut linker, signature, field.class).map(|()| field.into())
+                });
+        resolved.map_err(|error| wording::member_error(thread, class, owner, signature, how, error))
     }
 
     /// Whether it takes any descriptor (JVMS 2.9.3).

@@ -4,6 +4,7 @@ mod life;
 mod monitor;
 mod parking;
 mod safepoint;
+mod waits;
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::sync::OnceLock;
@@ -14,6 +15,7 @@ use parentage_link::verify::Verifier;
 
 pub(crate) use monitor::Monitors;
 pub(crate) use safepoint::{Threads, is_stop_requested};
+pub(crate) use waits::{Awaited, find_deadlocks};
 
 use crate::interpreter::Stack;
 use crate::jni;
@@ -39,6 +41,7 @@ pub(crate) struct Thread {
     /// Its `java.lang.Thread`.
     peer: OnceLock<Object>,
     parker: Parker,
+    waits: waits::Waits,
     /// The classes whose supertypes it is loading.
     pub defining: RefCell<Vec<(Loader, Name)>>,
     pub verifier: Cell<Option<Verifier>>,
@@ -77,6 +80,7 @@ impl Thread {
             pending: Cell::new(None),
             peer: OnceLock::new(),
             parker: Parker::default(),
+            waits: waits::Waits::default(),
             defining: RefCell::default(),
             verifier: Cell::new(None),
             may_use_reserve: Cell::new(false),
@@ -95,14 +99,6 @@ impl Thread {
 
     fn set_status(&self, status: Status) {
         self.peer().into_iter().for_each(|peer| jdk::thread::STATUS.set(peer, status as i32));
-    }
-
-    /// Blocks, and lets `Thread.getState` say why.
-    fn blocking_as<T>(&self, status: Status, wait: impl FnOnce() -> T) -> T {
-        self.set_status(status);
-        let result = self.blocking(wait);
-        self.set_status(Status::Runnable);
-        result
     }
 
     #[inline]

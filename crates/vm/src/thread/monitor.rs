@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, RwLock};
 
-use super::Status;
+use super::{Awaited, Status};
 use crate::prelude::*;
 
 const INFLATED: u32 = 1;
@@ -71,6 +71,17 @@ impl Monitors {
         }
     }
 
+    fn owner_id(&self, object: Object) -> u32 {
+        match object.lock_word().load(Acquire) {
+            word if word & INFLATED == 0 => word >> OWNER_SHIFT,
+            _ => self.of(object).state.lock().owner,
+        }
+    }
+
+    pub(crate) fn owner_of(&self, object: Object) -> Option<Arc<Thread>> {
+        vm().threads.with_id(self.owner_id(object))
+    }
+
     pub(crate) fn retain(&self, is_alive: impl Fn(Object) -> bool) {
         let Table { monitors, free } = &mut *self.0.write();
         for (index, slot) in monitors.iter_mut().enumerate() {
@@ -91,7 +102,7 @@ impl Monitor {
     }
 
     fn enter_blocking(&self, thread: &Thread, count: u64) {
-        thread.blocking_as(Status::Blocked, || {
+        thread.blocking_as(Status::Blocked, Some(Awaited::Lock(self.object)), || {
             let mut state = self.state.lock();
             self.released.wait_while(&mut state, |state| state.owner != 0);
             (state.owner, state.count) = (thread.id, count);
@@ -169,10 +180,7 @@ impl Thread {
     }
 
     pub(crate) fn holds_lock(&self, object: Object) -> bool {
-        match object.lock_word().load(Acquire) {
-            word if word & INFLATED == 0 => self.owns_thin(word),
-            _ => vm().monitors.of(object).state.lock().owner == self.id,
-        }
+        vm().monitors.owner_id(object) == self.id
     }
 
     fn owned_monitor(&self, object: Object) -> Result<Arc<Monitor>> {
@@ -195,7 +203,9 @@ impl Thread {
         monitor.released.notify_one();
 
         let status = if time.is_some() { Status::TimedWaiting } else { Status::Waiting };
-        self.blocking_as(status, || self.await_signal(time, |signals| signals.is_notified));
+        self.blocking_as(status, Some(Awaited::Notification(object)), || {
+            self.await_signal(time, |signals| signals.is_notified)
+        });
         let mut state = monitor.state.lock();
         let place = state.waiting.iter().position(|it| it.id == self.id);
         let is_notified = place.and_then(|place| state.waiting.remove(place)).is_none();

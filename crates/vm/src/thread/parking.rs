@@ -59,13 +59,13 @@ impl Thread {
 
     pub(crate) fn park(&self, time: Option<Duration>) {
         let status = if time.is_some() { Status::TimedParked } else { Status::Parked };
-        self.blocking_as(status, || {
+        self.blocking_as(status, None, || {
             self.await_signal(time, |it| std::mem::take(&mut it.has_permit))
         });
     }
 
     pub(crate) fn sleep(&self, time: Duration) -> Result {
-        self.blocking_as(Status::Sleeping, || self.await_signal(Some(time), |_| false));
+        self.blocking_as(Status::Sleeping, None, || self.await_signal(Some(time), |_| false));
         self.check_interrupt(Some("sleep interrupted"))
     }
 }

@@ -4,7 +4,7 @@
 //! reads each `is_running`. All four are sequentially consistent, so one sees the other.
 
 use std::io;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
@@ -25,6 +25,8 @@ pub(crate) struct Threads {
     all: Mutex<Vec<Option<Arc<Thread>>>>,
     /// A thread has stopped running or has ended, or the world may go on.
     changed: Condvar,
+    started: AtomicUsize,
+    peak: AtomicUsize,
     /// The group `system` and its child `main`. The library's own threads keep them alive.
     pub groups: OnceLock<[Object; 2]>,
 }
@@ -38,6 +40,8 @@ impl Threads {
             all.push(None);
             all.len() - 1
         });
+        self.started.fetch_add(1, Relaxed);
+        self.peak.fetch_max(free + 1, Relaxed);
         Ok(all[free].insert(Arc::new(Thread::new(free as u32 + 1, stack))).clone())
     }
 
@@ -60,8 +64,24 @@ impl Threads {
 
     /// The thread of a `java.lang.Thread` that is alive.
     pub(crate) fn of_peer(&self, peer: Object) -> Option<Arc<Thread>> {
-        let index = (jdk::thread::NATIVE_ID.get(peer).long() as usize).checked_sub(1)?;
-        self.all.lock().get(index)?.clone().filter(|thread| thread.peer() == Some(peer))
+        self.with_id(jdk::thread::NATIVE_ID.get(peer).int() as u32)
+            .filter(|it| it.peer() == Some(peer))
+    }
+
+    pub(crate) fn with_id(&self, id: u32) -> Option<Arc<Thread>> {
+        self.all.lock().get((id as usize).checked_sub(1)?)?.clone()
+    }
+
+    pub(crate) fn started_count(&self) -> usize {
+        self.started.load(Relaxed)
+    }
+
+    pub(crate) fn peak_count(&self) -> usize {
+        self.peak.load(Relaxed)
+    }
+
+    pub(crate) fn reset_peak(&self) {
+        self.peak.store(self.all().len(), Relaxed);
     }
 
     /// Waits until every other thread is a daemon.

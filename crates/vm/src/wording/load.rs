@@ -2,12 +2,22 @@
 
 use parentage_classfile::MethodInfo;
 use parentage_link::verify::Rejection;
+use parentage_link::wording::art::{Reference, erroneous_supertype};
 use parentage_link::{LinkError, Relation};
 
-use super::{Error, Place, Subject, kind_of, lineages, method, raise};
+use super::{Error, Place, Subject, art, kind_of, lineages, method, raise};
 use crate::prelude::*;
 
 pub(crate) fn load_error(thread: &Thread, subject: Subject<'_>, error: Error) -> Thrown {
+    if let Some(location) = subject.dex_location {
+        return art::link_error(
+            thread,
+            (subject.declaration, location),
+            None,
+            Reference::Class,
+            error,
+        );
+    }
     let place = Place::from(subject);
     let class = &place.name;
     raise(thread, error, |error| match *error {
@@ -71,6 +81,20 @@ fn not_an_interface(class: &str, supertype: Class) -> String {
     format!("class {class} can not implement {supertype}, because it is not an interface ({place})")
 }
 
+/// What a class throws whose supertype has failed to link with `thrown`.
+pub(crate) fn supertype_error(
+    thread: &Thread,
+    class: Class,
+    supertype: Class,
+    thrown: Thrown,
+) -> Thrown {
+    let Some(dex) = class.dex().filter(|_| thrown.is(&jdk::linkage_error::CLASS)) else {
+        return thrown;
+    };
+    let message = erroneous_supertype(class.name(), supertype.name(), &dex.open.location);
+    thread.error("java/lang/VerifyError", Some(&message)).caused_by(Some(thrown))
+}
+
 pub(crate) fn duplicate_definition(loader: Loader, class: Class) -> String {
     let (kind, place) = (kind_of(class), Place::from(class).with_parent());
     format!("loader {loader} attempted duplicate {kind} definition for {class}. ({place})")
@@ -93,6 +117,16 @@ pub(crate) fn override_error(
     [selected, inherited]: [parentage_link::Method<Class>; 2],
     error: Error,
 ) -> Thrown {
+    if let Some(dex) = class.dex() {
+        let subject = (&class.declaration, &*dex.open.location);
+        return art::link_error(
+            thread,
+            subject,
+            Some(selected.signature()),
+            Reference::Class,
+            error,
+        );
+    }
     raise(thread, error, |error| {
         let LinkError::LoaderConstraint { name, .. } = error else { return class.to_string() };
         let (name, own, other) = (name::dotted(name), selected.class, inherited.class);

@@ -1,5 +1,6 @@
-//! HotSpot's words for what goes wrong in loading, linking and use.
+//! The words for what goes wrong in loading, linking and use: HotSpot's, or ART's for dex.
 
+mod art;
 mod load;
 mod null_pointer;
 mod resolve;
@@ -10,11 +11,15 @@ use std::sync::Arc;
 use parentage_base::Declaration;
 use parentage_link::{LinkError, ModuleDenial};
 
+pub(crate) use art::is_in_dex;
 pub(crate) use load::{
     constrained_load, duplicate_definition, interface_error, load_error, override_error, rejection,
+    supertype_error,
 };
 pub(crate) use null_pointer::explain_null_pointer;
-pub(crate) use resolve::{Use, class_error, inconsistent_handle, member_error, select_error};
+pub(crate) use resolve::{
+    Use, class_error, inconsistent_handle, member_error, select_error, unimplemented_interface,
+};
 
 use crate::loading::Module;
 use crate::prelude::*;
@@ -54,6 +59,7 @@ fn kind_of(class: Class) -> &'static str {
 pub(crate) struct Subject<'a> {
     pub loader: Loader,
     pub declaration: &'a Declaration,
+    pub dex_location: Option<&'a str>,
 }
 
 /// A class and where it lives. Displays as `a.B is in unnamed module of loader 'app'`.
@@ -70,7 +76,7 @@ impl From<Class> for Place {
 }
 
 impl From<Subject<'_>> for Place {
-    fn from(Subject { loader, declaration }: Subject<'_>) -> Self {
+    fn from(Subject { loader, declaration, .. }: Subject<'_>) -> Self {
         let module = loader.module_of(declaration.package());
         Self { name: name::dotted(declaration.name()), module, loader }
     }
@@ -132,12 +138,38 @@ fn lineages(one: Class, other: Class) -> String {
 
 #[cold]
 pub(crate) fn cast_error(thread: &Thread, from: Class, to: Class) -> Thrown {
-    let places = Place::from(from).beside(&to.into());
-    let message = format!("class {from} cannot be cast to class {to} {places}");
+    let message = match is_in_dex(thread) {
+        true => format!("{} cannot be cast to {}", art::pretty_class(from), art::pretty_class(to)),
+        false => format!(
+            "class {from} cannot be cast to class {to} {}",
+            Place::from(from).beside(&to.into())
+        ),
+    };
     thread.error("java/lang/ClassCastException", Some(&message))
 }
 
 #[cold]
-pub(crate) fn array_store_error(thread: &Thread, value: Option<Object>) -> Thrown {
-    thread.error("java/lang/ArrayStoreException", value.map(|it| it.class().to_string()).as_deref())
+pub(crate) fn array_store_error(thread: &Thread, array: Array, value: Option<Object>) -> Thrown {
+    let message = value.map(Object::class).map(|class| match is_in_dex(thread) {
+        true => {
+            let [class, array] = [class, array.class()].map(art::pretty_class);
+            format!("{class} cannot be stored in an array of type {array}")
+        }
+        false => class.to_string(),
+    });
+    thread.error("java/lang/ArrayStoreException", message.as_deref())
+}
+
+#[cold]
+pub(crate) fn division_error(thread: &Thread) -> Thrown {
+    let message = if is_in_dex(thread) { "divide by zero" } else { "/ by zero" };
+    thread.error("java/lang/ArithmeticException", Some(message))
+}
+
+/// A value that the verifier took on trust is not what it must be.
+#[cold]
+pub(crate) fn guard_error(thread: &Thread, found: Class) -> Thrown {
+    let message =
+        format!("{} is not an array of the type that the code needs", art::pretty_class(found));
+    thread.error("java/lang/VerifyError", Some(&message))
 }

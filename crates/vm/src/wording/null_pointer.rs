@@ -11,6 +11,9 @@ const DETAIL: usize = 5;
 
 /// `None` unless the instruction at which the frame stands can meet a null.
 pub(crate) fn explain_null_pointer(Activation { method, pc }: Activation) -> Option<String> {
+    if let Some(dex) = method.class.dex() {
+        return super::art::explain_null_pointer(dex, Activation { method, pc });
+    }
     let (file, info) = method.class.file().zip(method.info())?;
     let function = parentage_ir::lower(file, info).ok()?;
     let explainer = Explainer { method, code: info.code?, function: &function };

@@ -3,8 +3,9 @@
 use parentage_link::LinkError;
 use parentage_link::resolve::{FieldAccess, Invoke};
 use parentage_link::select::SelectError;
+use parentage_link::wording::art::{self as art_words, Reference, Site};
 
-use super::{Error, Place, kind_of, lineages, method, raise, spell_method};
+use super::{Error, Place, art, is_in_dex, kind_of, lineages, method, raise, spell_method};
 use crate::prelude::*;
 
 /// What an instruction does with a member.
@@ -16,7 +17,16 @@ pub(crate) enum Use {
 }
 
 pub(crate) fn class_error(thread: &Thread, from: Class, error: Error) -> Thrown {
-    raise(thread, error, |error| describe_class(from, error))
+    match from.dex() {
+        Some(dex) => art::link_error(
+            thread,
+            (&from.declaration, &dex.open.location),
+            None,
+            Reference::Class,
+            error,
+        ),
+        None => raise(thread, error, |error| describe_class(from, error)),
+    }
 }
 
 fn describe_class(from: Class, error: &Error) -> String {
@@ -41,6 +51,22 @@ pub(crate) fn member_error(
     how: Use,
     error: Error,
 ) -> Thrown {
+    // ART has no words for a broken constraint, as it imposes none.
+    if let Some(dex) = from.dex().filter(|_| !matches!(error, LinkError::LoaderConstraint { .. })) {
+        let (within, reference) = match how {
+            Use::Call(invoke) => (None, Reference::Method(invoke, signature)),
+            Use::Field(access, within) => {
+                (Some(within.signature()), Reference::Field(access, signature))
+            }
+        };
+        return art::link_error(
+            thread,
+            (&from.declaration, &dex.open.location),
+            within,
+            reference,
+            error,
+        );
+    }
     raise(thread, error, |error| match how {
         Use::Call(invoke) => describe_call(from, owner, signature, invoke, error),
         Use::Field(access, within) => describe_access(within, owner, signature, access, error),
@@ -165,6 +191,7 @@ pub(crate) fn select_error(
 ) -> Thrown {
     let (holder, signature) = (resolved.class, resolved.signature());
     let message = match (error, receiver) {
+        _ if is_in_dex(thread) => art_words::select_error(&error, resolved.to_link()),
         (SelectError::Conflict { defaults: [one, other], as_unimplemented: false }, _) => {
             let [one, other, name] =
                 [one.class.name(), other.class.name(), signature.name].map(name::text);
@@ -181,6 +208,30 @@ pub(crate) fn select_error(
         (_, None) => format!("'{}'", method(holder, signature)),
     };
     thread.linkage_error(error.throws(), message)
+}
+
+pub(crate) fn unimplemented_interface(
+    thread: &Thread,
+    receiver: Class,
+    owner: Class,
+    resolved: Method,
+) -> Thrown {
+    let caller = thread.frames().next().map(|frame| frame.method.class);
+    let message = match caller.and_then(|class| Some((class.data(), class.dex()?))) {
+        Some((class, dex)) => {
+            let (class, location) = (&class.declaration, &*dex.open.location);
+            let site = Site {
+                class,
+                location,
+                location_of: &art::location_of,
+                method: None,
+                reference: Reference::Class,
+            };
+            art_words::unimplemented_interface(receiver.name(), resolved.to_link(), &site)
+        }
+        None => format!("Class {receiver} does not implement the requested interface {owner}"),
+    };
+    thread.error("java/lang/IncompatibleClassChangeError", Some(&message))
 }
 
 /// A method handle's reference says class where `owner` is an interface, or the reverse.

@@ -1,0 +1,36 @@
+//! What it takes for the library to accept loaders that are not its own in the places of its own.
+
+use crate::prelude::*;
+
+/// Also makes it the context loader of this thread, and so of those that it starts.
+pub(crate) fn set_system_loader(thread: &Thread, loader: Option<Object>) -> Result {
+    lend_services(thread, jdk::class_loader::SYSTEM.call(thread, &[])?.object(), loader)?;
+    jdk::class_loader::SYSTEM_LOADER.set_static(loader);
+    thread.peer().into_iter().for_each(|peer| jdk::thread::CONTEXT_LOADER.set(peer, loader));
+    Ok(())
+}
+
+/// `ServiceLoader` finds the providers in the JDK's modules through the chain of parents.
+pub(crate) fn lend_services(thread: &Thread, from: Option<Object>, to: Option<Object>) -> Result {
+    let catalog = jdk::services_catalog::GET.call(thread, values![from])?;
+    jdk::services_catalog::PUT.call(thread, values![to, catalog]).map(drop)
+}
+
+/// Android hides no field of `ClassLoader` from reflection, and has no modules to close it.
+pub(crate) fn expose_class_loader_fields(thread: &Thread) -> Result {
+    let class = jdk::class_loader::CLASS.get(thread)?;
+    let arguments = values![class.module().object(), Str::new(thread, "java.lang")?];
+    jdk::module::OPEN_TO_UNNAMED.call(thread, arguments)?;
+
+    jdk::reflection::CLASS.initialized(thread)?;
+    let filters = thread.root(jdk::reflection::FIELD_FILTERS.get_static().object());
+    let filters = thread.construct(
+        jdk::hash_map::CLASS.get(thread)?,
+        "(Ljava/util/Map;)V",
+        values![filters],
+    )?;
+    jdk::hash_map::REMOVE.call(thread, values![filters, class])?;
+    jdk::reflection::FIELD_FILTERS.set_static(filters);
+    jdk::class::REFLECTION_DATA.set(class.mirror, Value::NULL);
+    Ok(())
+}

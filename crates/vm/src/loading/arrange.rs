@@ -1,0 +1,81 @@
+//! Builds the loaders that the command line describes, and makes one the system's.
+
+use std::path::Path;
+
+use parentage_program::{ArrangedLoader, Arrangement, Parent};
+
+use crate::prelude::*;
+
+pub(crate) fn install(thread: &Thread, arrangement: &Arrangement) -> Result {
+    let platform = jdk::class_loader::PLATFORM.call(thread, &[])?.object();
+    let mut builder =
+        Builder { thread, root: platform, is_android: arrangement.is_android, built: Vec::new() };
+    if arrangement.is_android {
+        let class = jdk::boot_class_loader::CLASS.get(thread)?;
+        builder.root =
+            Some(thread.construct(class, "(Ljava/lang/ClassLoader;)V", values![platform])?);
+        jdk::lend_services(thread, platform, builder.root)?;
+    }
+    for loader in &arrangement.loaders {
+        builder.build(loader)?;
+    }
+    for (place, loader) in arrangement.loaders.iter().enumerate() {
+        if arrangement.is_android && loader.path.iter().any(|&(_, opener)| opener != place) {
+            let paths = builder.paths(loader.path.iter().map(|(path, _)| &**path))?;
+            let openers = builder.loaders(loader.path.iter().map(|&(_, opener)| opener))?;
+            jdk::dalvik_launcher::SHARE
+                .call(thread, values![builder.built[place], paths, openers])?;
+        }
+    }
+    jdk::set_system_loader(thread, builder.built[arrangement.application])
+}
+
+struct Builder<'t> {
+    thread: &'t Thread,
+    /// The parent of a loader that names none.
+    root: Option<Object>,
+    is_android: bool,
+    built: Vec<Option<Object>>,
+}
+
+impl Builder<'_> {
+    fn build(&mut self, loader: &ArrangedLoader) -> Result {
+        let (thread, place) = (self.thread, self.built.len());
+        let parent = match loader.parent {
+            Parent::Bootstrap if !self.is_android => None,
+            Parent::Bootstrap | Parent::Platform => self.root,
+            Parent::Declared(parent) => self.built[parent],
+        };
+        // On Android, what is copied from another loader is opened there.
+        let own = loader.path.iter().filter(|&&(_, opener)| opener == place || !self.is_android);
+        let path = self.paths(own.map(|(path, _)| &**path))?;
+        let built = if self.is_android {
+            let [before, after] = [&loader.libraries, &loader.libraries_after]
+                .map(|it| (!it.is_empty()).then(|| self.loaders(it.iter().copied())).transpose());
+            let arguments = values![Str::new(thread, loader.class)?, path, parent, before?, after?];
+            jdk::dalvik_launcher::CREATE.call(thread, arguments)?.object()
+        } else {
+            let descriptor = "(Ljava/lang/String;[Ljava/lang/String;Ljava/lang/ClassLoader;Z)V";
+            let arguments =
+                values![Str::new(thread, &loader.name)?, path, parent, loader.is_child_first];
+            Some(thread.construct(
+                jdk::described_loader::CLASS.get(thread)?,
+                descriptor,
+                arguments,
+            )?)
+        };
+        self.built.push(built);
+        Ok(())
+    }
+
+    fn paths<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Result<Array> {
+        self.thread.collect(
+            &jdk::string::CLASS,
+            paths.map(|path| Str::new(self.thread, &path.to_string_lossy())),
+        )
+    }
+
+    fn loaders(&self, places: impl Iterator<Item = usize>) -> Result<Array> {
+        self.thread.collect(&jdk::class_loader::CLASS, places.map(|place| Ok(self.built[place])))
+    }
+}

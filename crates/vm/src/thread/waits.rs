@@ -1,0 +1,98 @@
+//! What each thread waits for, and the cycles in that.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
+
+use parking_lot::Mutex;
+
+use super::Status;
+use crate::prelude::*;
+
+/// The waiting thread keeps it alive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Awaited {
+    Lock(Object),
+    Notification(Object),
+    Initialization(Class),
+}
+
+impl Awaited {
+    pub(crate) fn object(self) -> Option<Object> {
+        match self {
+            Self::Lock(object) | Self::Notification(object) => Some(object),
+            Self::Initialization(_) => None,
+        }
+    }
+
+    /// The one thread that can end the wait, if there is one.
+    pub(crate) fn holder(self) -> Option<Arc<Thread>> {
+        match self {
+            Self::Lock(object) => vm().monitors.owner_of(object),
+            Self::Notification(_) => None,
+            Self::Initialization(class) => vm().threads.with_id(class.lifecycle.initializer()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Waits {
+    current: Mutex<Option<Awaited>>,
+    blocked: AtomicI64,
+    waited: AtomicI64,
+}
+
+impl Thread {
+    /// Blocks, and lets others see why.
+    pub(super) fn blocking_as<T>(
+        &self,
+        status: Status,
+        awaited: Option<Awaited>,
+        wait: impl FnOnce() -> T,
+    ) -> T {
+        let count = if matches!(status, Status::Blocked) {
+            &self.waits.blocked
+        } else {
+            &self.waits.waited
+        };
+        count.fetch_add(1, Relaxed);
+        self.set_status(status);
+        let result = self.blocking_for(awaited, wait);
+        self.set_status(Status::Runnable);
+        result
+    }
+
+    pub(crate) fn blocking_for<T>(&self, awaited: Option<Awaited>, wait: impl FnOnce() -> T) -> T {
+        *self.waits.current.lock() = awaited;
+        let result = self.blocking(wait);
+        *self.waits.current.lock() = None;
+        result
+    }
+
+    pub(crate) fn awaited(&self) -> Option<Awaited> {
+        *self.waits.current.lock()
+    }
+
+    /// How often it has blocked on a lock, and how often it has waited.
+    pub(crate) fn wait_counts(&self) -> [i64; 2] {
+        [&self.waits.blocked, &self.waits.waited].map(|count| count.load(Relaxed))
+    }
+}
+
+/// Each cycle of threads in which one waits for what the next holds. The world must be stopped.
+pub(crate) fn find_deadlocks(threads: &[Arc<Thread>]) -> Vec<Vec<(Arc<Thread>, Awaited)>> {
+    let cycle_from = |first: &Arc<Thread>| {
+        let (mut cycle, mut thread) = (Vec::new(), first.clone());
+        while cycle.len() < threads.len() {
+            let awaited = thread.awaited()?;
+            // A thread that has just got what it waited for is its own holder. A cycle is found
+            // from its lowest id only.
+            let holder = awaited.holder().filter(|it| it.id != thread.id && it.id >= first.id)?;
+            cycle.push((std::mem::replace(&mut thread, holder), awaited));
+            if thread.id == first.id {
+                return Some(cycle);
+            }
+        }
+        None
+    };
+    threads.iter().filter_map(cycle_from).collect()
+}
