@@ -6,6 +6,10 @@ mod check;
 mod diff;
 mod formats;
 mod linking;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod run;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod run_code;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;

@@ -29,6 +29,8 @@ pub(crate) struct Case {
 pub(crate) struct Spec {
     pub about: String,
     pub run: Option<String>,
+    /// Also run it with a collection at every so many allocations.
+    pub stress: Option<u32>,
     #[serde(flatten)]
     first: Option<Expectation>,
     #[serde(default)]
@@ -98,6 +100,12 @@ impl Case {
             Some(wanted) => JDKS.iter().find(|jdk| format!("jdk{}", jdk.release) == *wanted),
             None => Some(&JDK),
         }
+    }
+
+    pub(crate) fn runs_on(&self, jdk: &Jdk) -> bool {
+        let is_wanted =
+            self.spec.jdk.as_ref().is_none_or(|it| *it == format!("jdk{}", jdk.release));
+        is_wanted && jdk.release.at_least(self.spec.release.unwrap_or(8))
     }
 
     pub(crate) fn formats(&self) -> &'static [Format] {

@@ -1,8 +1,9 @@
 //! Each `.case` file here is a small program with a known answer. `check` must give exactly the
 //! errors and warnings that it lists, and HotSpot must agree that the program fails, and how.
-//! docs/testing.md has the format.
+//! `run` must do what HotSpot does. docs/testing.md has the format.
 
 mod case;
+mod running;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -22,6 +23,7 @@ fn main() {
     let trials = builds
         .filter(|&(case, format)| format == Format::Dex || case.expectations().next().is_some())
         .map(|(case, format)| trial(case, format));
+    let trials = trials.chain(cases.iter().flat_map(running::trials));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
 

@@ -16,6 +16,12 @@ pub(crate) static JDKS: LazyLock<Vec<Jdk>> = LazyLock::new(|| {
     [None].into_iter().chain(others.map(Some)).map(open_jdk).collect()
 });
 
+/// Those of [`JDKS`] that `run` supports, on this platform.
+pub(crate) fn runnable_jdks() -> impl Iterator<Item = &'static Jdk> {
+    let is_supported = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+    JDKS.iter().filter(move |jdk| is_supported && [17].contains(&jdk.release.0))
+}
+
 fn open_jdk(jdk: Option<PathBuf>) -> Jdk {
     Program::open(&Description { jdk, ..Description::default() })
         .expect("a JDK")
@@ -52,8 +58,11 @@ pub(crate) fn call(
     folder: &Path,
     jdk: &Jdk,
 ) -> Output {
-    let mut command = Command::new(program.as_ref());
-    command.args(arguments).current_dir(folder).env("JAVA_HOME", &jdk.home);
+    output_of(Command::new(program.as_ref()).args(arguments), folder, jdk)
+}
+
+pub(crate) fn output_of(command: &mut Command, folder: &Path, jdk: &Jdk) -> Output {
+    command.current_dir(folder).env("JAVA_HOME", &jdk.home);
     command.env_remove("CLASSPATH").env_remove("ANDROID_HOME").env_remove("BOOTCLASSPATH");
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let [stdout, stderr] =

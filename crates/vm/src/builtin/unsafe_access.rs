@@ -63,7 +63,7 @@ pub(super) fn register(builtins: &mut Builtins) {
         })
         .add("park", park)
         .add("unpark", |_: &Thread, _: This, peer: Option<Object>| {
-            Some(vm().threads.of_peer(peer?)?.unpark())
+            peer.and_then(|it| vm().threads.of_peer(it)).map(|thread| thread.unpark())
         })
         .add("getLoadAverage0", load_average);
 }

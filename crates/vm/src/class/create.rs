@@ -26,7 +26,7 @@ pub(crate) struct Traits {
 
 pub(crate) enum Origin {
     File(Box<OwnedFile>),
-    Dex(DexClass),
+    Dex(Box<DexClass>),
 }
 
 /// What is known of a class before it has an address.
@@ -88,7 +88,7 @@ impl Class {
         vm().heap.add_pressure(if loader.is_boot() { 0 } else { BYTES_FOR_A_MEMBER * members });
         let (file, dex) = match origin {
             Origin::File(file) => (Some(*file), None),
-            Origin::Dex(dex) => (None, Some(Box::new(dex))),
+            Origin::Dex(dex) => (None, Some(dex)),
         };
         let (kind, component) = (Kind::Reference, None);
         Plan { declaration, file, dex, loader, supertypes, traits, kind, component }.create(thread)

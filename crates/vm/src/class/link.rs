@@ -2,7 +2,7 @@
 //! constraints of its overrides. Threads may race here, as each reaches the same verdict.
 
 use parentage_link::prepare::{constrain_override, overrides_across_loaders};
-use parentage_link::verify::{Verifier, VerifyCause};
+use parentage_link::verify::{Verifier, VerifyCause, prerequisites};
 
 use crate::loading::Linker;
 use crate::prelude::*;
@@ -16,7 +16,7 @@ impl Class {
 
     fn link_now(self, thread: &Thread) -> Result {
         thread.check_native_stack()?;
-        for supertype in self.superclass.into_iter().chain(self.interfaces()) {
+        for supertype in prerequisites(self.profile(), self) {
             supertype
                 .link(thread)
                 .map_err(|thrown| wording::supertype_error(thread, self, supertype, thrown))?;

@@ -7,7 +7,7 @@ use super::OK;
 use super::references::status;
 use crate::exception::fatal;
 use crate::machine::print_error;
-use crate::native::{Parameter, Utf};
+use crate::native::{Parameter, Utf, passed};
 use crate::prelude::*;
 use crate::{builtin, jvm, wording};
 
@@ -119,9 +119,7 @@ pub(super) fn register_natives(
     natives: *mut NativeMethod,
     count: i32,
 ) -> i32 {
-    let register = |number| {
-        // SAFETY: native code passes that many.
-        let native = unsafe { &*natives.add(number) };
+    let register = |native: &NativeMethod| {
         let signature = Signature::new(
             Utf::convert(thread, native.name)?.0,
             Utf::convert(thread, native.descriptor)?.0,
@@ -141,7 +139,7 @@ pub(super) fn register_natives(
             wording::method(class, signature)
         )
     };
-    status(thread, (0..count.max(0) as usize).try_for_each(register))
+    status(thread, passed(natives, count).iter().try_for_each(register))
 }
 
 pub(super) fn unregister_natives(_: &Thread, class: Class) -> i32 {

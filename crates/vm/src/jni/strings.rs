@@ -1,16 +1,10 @@
 //! Strings. Native code always gets a copy, as a string may be stored in Latin-1.
 
-use crate::native::{Ignored, Utf};
+use crate::native::{Ignored, Utf, passed};
 use crate::prelude::*;
 
 pub(super) fn new(thread: &Thread, units: *mut u16, length: i32) -> Result<Str> {
-    // SAFETY: native code passes that many.
-    let units = if length > 0 {
-        unsafe { std::slice::from_raw_parts(units, length as usize) }
-    } else {
-        &[]
-    };
-    Str::from_utf16(thread, units)
+    Str::from_utf16(thread, passed(units, length))
 }
 
 pub(super) fn new_utf(thread: &Thread, text: Option<Utf>) -> Result<Option<Str>> {

@@ -1,7 +1,7 @@
 //! Finding and defining classes.
 
 use crate::loading::Definition;
-use crate::native::{Ignored, Utf, export};
+use crate::native::{Ignored, Utf, export, passed};
 use crate::prelude::*;
 
 export! {
@@ -49,15 +49,6 @@ fn find_loaded(thread: &Thread, loader: Loader, name: Str) -> Result<Option<Clas
     }
 }
 
-fn copy(bytes: *mut u8, length: i32) -> Vec<u8> {
-    // SAFETY: native code passes that many.
-    if length > 0 {
-        unsafe { std::slice::from_raw_parts(bytes, length as usize) }.to_vec()
-    } else {
-        Vec::new()
-    }
-}
-
 pub(crate) fn define_class(
     thread: &Thread,
     name: Option<Utf>,
@@ -68,7 +59,7 @@ pub(crate) fn define_class(
     source: Option<Utf>,
 ) -> Result<Class> {
     let source = &name::text(source.map_or(b"__JVM_DefineClass__", |it| it.0));
-    let (name, bytes) = (name.map(|it| it.0), copy(bytes, length));
+    let (name, bytes) = (name.map(|it| it.0), passed(bytes, length).to_vec());
     Definition { loader, name, bytes, protection_domain, source }.define(thread)
 }
 
@@ -89,7 +80,7 @@ fn define_through_lookup(
     const STRONG: i32 = 4;
     let host = (flags & NESTMATE != 0).then(|| lookup.find_nest_host(thread));
     let (loader, source) = (lookup.loader, &host.unwrap_or(lookup).to_string());
-    let (name, bytes) = (name.map(|it| it.0), copy(bytes, length));
+    let (name, bytes) = (name.map(|it| it.0), passed(bytes, length).to_vec());
     let definition = Definition { loader, name, bytes, protection_domain, source };
     let class = if flags & HIDDEN == 0 {
         definition.define(thread)

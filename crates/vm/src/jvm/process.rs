@@ -107,8 +107,7 @@ unsafe extern "C" fn jio_vsnprintf(
     list: *mut VaList,
 ) -> i32 {
     // SAFETY: the caller's contract is that of `vsnprintf`.
-    let length =
-        if room > 0 { unsafe { vsnprintf(into, room as usize, format, list) } } else { -1 };
+    let length = unsafe { vsnprintf(into, room.max(0) as usize, format, list) };
     if length as isize >= room { -1 } else { length }
 }
 

@@ -75,6 +75,15 @@ pub(crate) struct Ignored;
 #[derive(Clone, Copy)]
 pub(crate) struct Utf(pub &'static [u8]);
 
+/// The items at a pointer that native code has passed with their count. It may be null for none.
+pub(crate) fn passed<'a, T>(items: *mut T, count: i32) -> &'a [T] {
+    if count <= 0 {
+        return &[];
+    }
+    // SAFETY: JNI requires that there are that many, for the time of the call.
+    unsafe { std::slice::from_raw_parts(items, count as usize) }
+}
+
 /// Any value, which C sees as the type `C`.
 pub(crate) struct As<C>(pub Value, PhantomData<C>);
 

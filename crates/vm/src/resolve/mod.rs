@@ -202,7 +202,7 @@ impl Class {
         self,
         thread: &'t Thread,
         name: &[u8],
-        rule: fn(&mut Linker<'t>, Self, &[u8]) -> LinkResult<ResolvedClass<Self>, Linker<'t>>,
+        rule: impl FnOnce(&mut Linker<'t>, Self, &[u8]) -> LinkResult<ResolvedClass<Self>, Linker<'t>>,
     ) -> Result<Class> {
         let mut linker = Linker::new(thread, self);
         let array = name::is_array(name).then(|| linker.load(self.loader, name)).transpose()?;

@@ -71,7 +71,7 @@ public class BaseDexClassLoader extends ClassLoader {
     pathList = new DexPathList(this, dexFiles, librarySearchPath);
   }
 
-  /** Lets reflection reach {@code ClassLoader.parent}, as plug-in frameworks expect. */
+  /** Lets reflection reach ClassLoader.parent, as plug-in frameworks expect. */
   private static native void exposeClassLoaderFields();
 
   final DexPathList pathList() {

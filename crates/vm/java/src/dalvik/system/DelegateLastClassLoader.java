@@ -24,7 +24,7 @@ public final class DelegateLastClassLoader extends PathClassLoader {
     this(dexPath, librarySearchPath, parent, true);
   }
 
-  /** Without {@code delegateResourceLoading}, the parent is never asked for a resource. */
+  /** Without delegateResourceLoading, the parent is never asked for a resource. */
   public DelegateLastClassLoader(
       String dexPath,
       String librarySearchPath,

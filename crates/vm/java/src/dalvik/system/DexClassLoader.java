@@ -8,7 +8,7 @@ public class DexClassLoader extends BaseDexClassLoader {
     registerAsParallelCapable();
   }
 
-  /** {@code optimizedDirectory} is validated if it is not null, and is otherwise unused. */
+  /** optimizedDirectory is validated if it is not null, and is otherwise unused. */
   public DexClassLoader(
       String dexPath, String optimizedDirectory, String librarySearchPath, ClassLoader parent) {
     super(

@@ -36,7 +36,7 @@ public final class DexFile {
     mFileName = null;
   }
 
-  /** Opens a file. Nothing is written to {@code outputPathName}. */
+  /** Opens a file. Nothing is written to outputPathName. */
   public static DexFile loadDex(String sourcePathName, String outputPathName, int flags)
       throws IOException {
     return new DexFile(sourcePathName);
@@ -65,7 +65,7 @@ public final class DexFile {
     return loadClassBinaryName(name, loader, null);
   }
 
-  /** The same, but a failure to load a supertype is added to {@code suppressed}. */
+  /** The same, but a failure to load a supertype is added to suppressed. */
   public Class<?> loadClassBinaryName(String name, ClassLoader loader, List<Throwable> suppressed) {
     try {
       return mCookie == null ? null : defineClass(mCookie, name, loader);

@@ -211,7 +211,7 @@ public final class DexPathList {
     return elements.toArray(new Element[0]);
   }
 
-  /** The first definition that loads, or null. What went wrong is added to {@code suppressed}. */
+  /** The first definition that loads, or null. What went wrong is added to suppressed. */
   public Class<?> findClass(String name, List<Throwable> suppressed) {
     for (Element element : dexElements) {
       Class<?> found = element.findClass(name, definingContext, suppressed);
@@ -243,7 +243,7 @@ public final class DexPathList {
     return Collections.enumeration(all);
   }
 
-  /** The file of a native library such as {@code "z"}, or null. */
+  /** The file of a native library such as "z", or null. */
   public String findLibrary(String libraryName) {
     for (NativeLibraryElement element : nativeLibraryPathElements) {
       String found = element.findNativeLibrary(System.mapLibraryName(libraryName));

@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 
-/** A loader of a {@code loaders.toml}, for class files. */
+/** A loader of a loaders.toml, for class files. */
 final class DescribedLoader extends URLClassLoader {
   static {
     registerAsParallelCapable();

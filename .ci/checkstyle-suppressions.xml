@@ -1,0 +1,7 @@
+<?xml version="1.0"?>
+<!DOCTYPE suppressions PUBLIC "-//Checkstyle//DTD SuppressionFilter Configuration 1.2//EN"
+  "https://checkstyle.org/dtds/suppressions_1_2.dtd">
+<suppressions>
+  <!-- Frameworks reach these fields by the names that Android gives them. -->
+  <suppress checks="MemberName" files="dalvik/system/DexFile.java"/>
+</suppressions>
