@@ -4,6 +4,8 @@ mod android;
 mod bad_input;
 mod check;
 mod diff;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod examples;
 mod formats;
 mod linking;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -1,6 +1,6 @@
 //! What was null, and what could not be done with it (JEP 358).
 
-use parentage_classfile::Code;
+use parentage_classfile::{Code, Opcode};
 use parentage_ir::{Function, Instruction, Op, Register};
 
 use crate::interpreter::Activation;
@@ -114,9 +114,16 @@ impl Explainer<'_> {
         let row = rows.find(|it| {
             (it.start.into()..=u32::from(it.start) + u32::from(it.length)).contains(&pc)
         });
-        match row.and_then(|row| self.method.class.pool().utf8(row.name_index)) {
-            Some(name) => name::text(name).into(),
-            None if register == 0 && !self.method.flags.is_static() => "this".into(),
+        if let Some(name) = row.and_then(|row| self.method.class.pool().utf8(row.name_index)) {
+            return name::text(name).into();
+        }
+        let mut earlier = self.code.instructions().flatten().take_while(|it| it.pc < pc);
+        let is_store = |opcode| (Opcode::Istore..=Opcode::Astore3).contains(&opcode);
+        let is_overwritten = earlier.any(|it| is_store(it.opcode) && it.local() == Some(register));
+        let mut starts = self.method.arguments().scan(0, |next, kind| Some(std::mem::replace(next, *next + kind.registers())));
+        match starts.position(|start| start == usize::from(register)).filter(|_| !is_overwritten) {
+            Some(0) if !self.method.flags.is_static() => "this".into(),
+            Some(place) => format!("<parameter{}>", place + usize::from(self.method.flags.is_static())),
             None => format!("<local{register}>"),
         }
     }

@@ -1,0 +1,8 @@
+package app;
+
+/** The fix. */
+public class Till {
+  static int total(int cups) {
+    return cups * 4;
+  }
+}
