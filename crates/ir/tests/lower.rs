@@ -11,7 +11,8 @@ use parentage_source::Reader;
 fn assert_is_sound(function: &Function, what: impl Fn() -> String) {
     let count = function.instructions.len() as u32;
     let branches = function.instructions.iter().filter(|it| it.op.is_branch());
-    let mut targets = branches.map(|it| it.index).chain(function.handlers.iter().map(|it| it.target));
+    let mut targets =
+        branches.map(|it| it.index).chain(function.handlers.iter().map(|it| it.target));
     assert!(targets.all(|target| target < count), "{}", what());
     let references = function.references_at(count - 1);
     assert!(references.iter().all(|&it| usize::from(it) < function.registers), "{}", what());
@@ -19,13 +20,23 @@ fn assert_is_sound(function: &Function, what: impl Fn() -> String) {
 
 #[test]
 fn every_method_of_the_jdk_lowers() {
-    let (jdk, mut reader, mut methods) = (Program::open(&Description::default()).unwrap(), Reader::default(), 0);
-    for (source, (entry, name)) in jdk.sources.iter().flat_map(|it| it.classes().map(move |class| (it, class))) {
+    let (jdk, mut reader, mut methods) =
+        (Program::open(&Description::default()).unwrap(), Reader::default(), 0);
+    for (source, (entry, name)) in
+        jdk.sources.iter().flat_map(|it| it.classes().map(move |class| (it, class)))
+    {
         let bytes = source.read(entry, &mut reader).unwrap();
-        let file = ClassFile::parse(&bytes, ParseOptions { trusted: true, ..ParseOptions::new(JdkRelease::NEWEST) }).unwrap();
+        let file = ClassFile::parse(
+            &bytes,
+            ParseOptions { trusted: true, ..ParseOptions::new(JdkRelease::NEWEST) },
+        )
+        .unwrap();
         for method in file.methods().iter().filter(|it| it.code.is_some()) {
             let what = || format!("{}.{}", name.escape_ascii(), method.name.escape_ascii());
-            assert_is_sound(&lower(&file, method).unwrap_or_else(|why| panic!("{}: {why}", what())), what);
+            assert_is_sound(
+                &lower(&file, method).unwrap_or_else(|why| panic!("{}: {why}", what())),
+                what,
+            );
             methods += 1;
         }
     }
@@ -43,7 +54,11 @@ fn every_method_of_an_app_lowers() {
             for method in class.methods().filter(|it| it.code.is_some()) {
                 let what = || format!("{class:?} {:?}", method.index);
                 for trust in [Trust::Proven, Trust::Guarded] {
-                    assert_is_sound(&lower_dex(class, method, trust).unwrap_or_else(|why| panic!("{}: {why}", what())), what);
+                    assert_is_sound(
+                        &lower_dex(class, method, trust)
+                            .unwrap_or_else(|why| panic!("{}: {why}", what())),
+                        what,
+                    );
                 }
                 methods += 1;
             }
@@ -53,7 +68,10 @@ fn every_method_of_an_app_lowers() {
     }
 }
 
-fn lowered(descriptor: &str, body: impl FnOnce(&ClassWriter) -> Body) -> Result<Function, LowerError> {
+fn lowered(
+    descriptor: &str,
+    body: impl FnOnce(&ClassWriter) -> Body,
+) -> Result<Function, LowerError> {
     let mut class = ClassWriter::new("A");
     let body = body(&class);
     class.version(49).method(AccessFlags::STATIC, "m", descriptor).code(body);
@@ -87,6 +105,9 @@ fn subroutines_that_double_at_each_level_are_refused() {
         let next = body.pc() + 10;
         body.op_u8(Astore, depth).branch(Jsr, next).branch(Jsr, next).op_u8(Ret, depth)
     };
-    let body = (0..40).fold(Body::new(1, 41).branch(Jsr, 4).op(Return), level).op_u8(Astore, 40).op_u8(Ret, 40);
+    let body = (0..40)
+        .fold(Body::new(1, 41).branch(Jsr, 4).op(Return), level)
+        .op_u8(Astore, 40)
+        .op_u8(Ret, 40);
     assert_eq!(lowered("()V", |_| body).err(), Some(LowerError::TooLarge));
 }

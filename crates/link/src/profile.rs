@@ -137,6 +137,12 @@ impl Profile {
         self.is_art()
     }
 
+    /// Whether `clone` and `finalize`, named through an interface, are methods of the wrong kind
+    /// and not absent ones.
+    pub(crate) fn finds_protected_methods_of_object(self) -> bool {
+        self.is_art()
+    }
+
     /// Whether `invoke-virtual` refuses a private method, which is for `invoke-direct`.
     pub(crate) fn separates_direct_methods(self) -> bool {
         self.is_art()

@@ -1,11 +1,9 @@
-//! Preparation (JVMS 5.4.2): where fields live, the method tables, and the loading constraints
+//! Preparation (JVMS 5.4.2): where fields live, and the loading constraints
 //! that overriding imposes.
 
 mod layout;
-mod tables;
 
 pub use layout::{FieldLayout, Region};
-pub use tables::MethodTables;
 
 use crate::constraint::{compare_signatures, impose_constraints};
 use crate::select::{lookup_overrider, select_interface};

@@ -43,7 +43,7 @@ pub fn resolve_method<H: Hierarchy>(
         return Ok(method);
     }
     let method = lookup_method(hierarchy.profile(), owner, signature)
-        .ok_or(LinkError::NoSuchMethod { owner })?;
+        .ok_or_else(|| absence(hierarchy.profile(), owner, signature))?;
     ensure_owner_accessible(hierarchy, from, owner, method.class)?;
     let clones_array =
         matches!(reference.owner, ResolvedClass::Array(_)) && signature.name == b"clone";
@@ -53,6 +53,15 @@ pub fn resolve_method<H: Hierarchy>(
     impose_constraints(hierarchy, signature.descriptor, [from, method.class])?;
     ensure_invocable(hierarchy, from, invoke, owner, method)?;
     Ok(method)
+}
+
+fn absence<C: Class, F>(profile: Profile, owner: C, signature: Signature<'_>) -> LinkError<C, F> {
+    match lookup_in_superclasses(owner, signature) {
+        Some(method) if profile.finds_protected_methods_of_object() => {
+            LinkError::WrongKindOfCall(method)
+        }
+        _ => LinkError::NoSuchMethod { owner },
+    }
 }
 
 fn ensure_kind_of_owner<H: Hierarchy>(

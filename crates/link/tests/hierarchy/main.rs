@@ -1,5 +1,5 @@
 //! The rules that need only loaded classes, on hierarchies that the tests declare.
 
 mod initialize;
-mod tables;
+mod select;
 mod types;

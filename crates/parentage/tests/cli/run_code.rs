@@ -222,6 +222,19 @@ fn a_value_that_the_dex_verifier_could_not_judge_is_checked_when_it_is_used() {
 }
 
 #[test]
+fn an_interface_does_not_have_clone_and_art_says_so_in_its_own_way() {
+    let clone = Ref::method("java/lang/Runnable", "clone", "()Ljava/lang/Object;");
+    let code = Code::new(2).op(Dex::Const4, 0).invoke(Dex::InvokeInterface, &[0], clone);
+    on_each_jdk(&dex_folder(code, []), "-cp app.dex Main", |output| {
+        assert!(
+            output.stderr.contains("IncompatibleClassChangeError: The method"),
+            "{}",
+            output.stderr
+        );
+    });
+}
+
+#[test]
 fn dex_on_the_boot_path_hides_the_apps_copy() {
     let copy = |text| {
         let code = show(

@@ -49,10 +49,18 @@ pub(super) fn register(builtins: &mut Builtins) {
         .add("clearCallSiteContext", |_: &Thread, _: Ignored| ())
         .add("getNamedCon", |_: &Thread, _: i32, _: Ignored| 0);
     let by_reflection = |thread: &Thread, _: Ignored, _: Ignored| -> Result {
-        let name = thread.frames().next().map(|frame| name::text(frame.method.name())).unwrap_or_default();
-        throw!(thread, UnsupportedOperationException, "MethodHandle.{name} cannot be invoked reflectively")
+        let name =
+            thread.frames().next().map(|frame| name::text(frame.method.name())).unwrap_or_default();
+        throw!(
+            thread,
+            UnsupportedOperationException,
+            "MethodHandle.{name} cannot be invoked reflectively"
+        )
     };
-    builtins.class("java/lang/invoke/MethodHandle").add("invoke", by_reflection).add("invokeExact", by_reflection);
+    builtins
+        .class("java/lang/invoke/MethodHandle")
+        .add("invoke", by_reflection)
+        .add("invokeExact", by_reflection);
 }
 
 /// `owner` is the class through which it was found. An exact method is called without selection.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use parentage_link::wording::art;
 use parentage_link::{Hierarchy, ModuleDenial, Profile};
 
 use crate::prelude::*;
@@ -34,7 +33,7 @@ impl<'t> Linker<'t> {
         let loaded = match self.current {
             Some(current) if current.loader == loader && current.name() == name => Ok(current),
             _ if self.profile.api().is_none() => loader.resolve(self.thread, name),
-            _ => loader.require(self.thread, name, || art::failed_resolution(name)),
+            _ => loader.resolve_as_art(self.thread, name),
         };
         loaded.inspect_err(|_| self.has_missed = true)
     }

@@ -89,6 +89,16 @@ impl Loader {
 
     /// Loads a class or makes an array class. `None` if the loader returns none by that name.
     pub(crate) fn find(self, thread: &Thread, name: &[u8]) -> Result<Option<Class>> {
+        self.find_or(thread, name, |_| Ok(None))
+    }
+
+    /// `otherwise` is told what `loadClass` returned in place of the class.
+    fn find_or(
+        self,
+        thread: &Thread,
+        name: &[u8],
+        otherwise: impl FnOnce(Option<Class>) -> Result<Option<Class>>,
+    ) -> Result<Option<Class>> {
         if let Some(class) = self.lookup(name) {
             return Ok(Some(class));
         }
@@ -96,7 +106,9 @@ impl Loader {
             ([b'[', component @ ..], _) => self.find_array(thread, FieldType(component)),
             (_, None) => vm().boot_path.load(thread, name),
             _ if self.is_reflective => self.parent().find(thread, name),
-            (_, Some(object)) => self.exclusively(thread, || self.ask(thread, object, name)),
+            (_, Some(object)) => self.exclusively(thread, || {
+                self.ask(thread, object, name)?.map_or_else(otherwise, |class| Ok(Some(class)))
+            }),
         }
     }
 
@@ -113,15 +125,24 @@ impl Loader {
         component.map(|class| class.array(thread)).transpose()
     }
 
-    fn ask(self, thread: &Thread, object: Object, name: &[u8]) -> Result<Option<Class>> {
+    fn ask(
+        self,
+        thread: &Thread,
+        object: Object,
+        name: &[u8],
+    ) -> Result<Result<Class, Option<Class>>> {
         if let Some(class) = self.lookup(name) {
-            return Ok(Some(class));
+            return Ok(Ok(class));
         }
         let dotted: Vec<_> = name.iter().map(|&it| if it == b'/' { b'.' } else { it }).collect();
         let dotted = Str::from_modified_utf8(thread, &dotted)?;
         let mirror = jdk::class_loader::LOAD_CLASS.call(thread, values![object, dotted])?.object();
-        let class = mirror.map(Class::of_mirror).filter(|it| it.name() == name && it.is_defined());
-        class.map(|class| self.record(thread, class)).transpose()
+        match mirror.map(Class::of_mirror) {
+            Some(class) if class.name() == name && class.is_defined() => {
+                self.record(thread, class).map(Ok)
+            }
+            other => Ok(Err(other)),
+        }
     }
 
     /// Holds the lock of a loader that is not parallel-capable.
@@ -139,22 +160,29 @@ impl Loader {
 
     /// Loads a class that something needs, so that its absence is a `NoClassDefFoundError`.
     pub(crate) fn resolve(self, thread: &Thread, name: &[u8]) -> Result<Class> {
-        self.require(thread, name, || name::text(name).into())
+        required(thread, self.find(thread, name), || name::text(name).into())
     }
 
-    pub(super) fn require(
-        self,
-        thread: &Thread,
-        name: &[u8],
-        message: impl FnOnce() -> String,
-    ) -> Result<Class> {
-        let cause = match self.find(thread, name) {
-            Ok(Some(class)) => return Ok(class),
-            Ok(None) => None,
-            Err(thrown) if thrown.is(&jdk::class_not_found_exception::CLASS) => Some(thrown),
-            Err(thrown) => return Err(thrown),
-        };
-        Err(thread.error("java/lang/NoClassDefFoundError", Some(&message())).caused_by(cause))
+    /// The same for a reference in dex.
+    pub(super) fn resolve_as_art(self, thread: &Thread, name: &[u8]) -> Result<Class> {
+        let found = self.find_or(thread, name, |returned| {
+            let (name, loader) = (
+                name::dotted(name),
+                self.object.map(|it| it.class().to_string()).unwrap_or_default(),
+            );
+            let Some(class) = returned else {
+                throw!(
+                    thread,
+                    NullPointerException,
+                    "ClassLoader.loadClass returned null for {name}"
+                );
+            };
+            let message = format!(
+                "Initiating class loader of type {loader} returned class {class} instead of {name}."
+            );
+            throw!(thread, NoClassDefFoundError, "{message}")
+        });
+        required(thread, found, || parentage_link::wording::art::failed_resolution(name))
     }
 
     /// The class of a field, a parameter or a result.
@@ -164,6 +192,20 @@ impl Loader {
             None => Ok(Class::primitive(Kind::of(field))),
         }
     }
+}
+
+fn required(
+    thread: &Thread,
+    found: Result<Option<Class>>,
+    message: impl FnOnce() -> String,
+) -> Result<Class> {
+    let cause = match found {
+        Ok(Some(class)) => return Ok(class),
+        Ok(None) => None,
+        Err(thrown) if thrown.is(&jdk::class_not_found_exception::CLASS) => Some(thrown),
+        Err(thrown) => return Err(thrown),
+    };
+    Err(thread.error("java/lang/NoClassDefFoundError", Some(&message())).caused_by(cause))
 }
 
 /// Its name and identity, as error messages have them: `'app'`, `Main @1b6d3586`.

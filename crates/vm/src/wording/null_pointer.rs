@@ -120,10 +120,15 @@ impl Explainer<'_> {
         let mut earlier = self.code.instructions().flatten().take_while(|it| it.pc < pc);
         let is_store = |opcode| (Opcode::Istore..=Opcode::Astore3).contains(&opcode);
         let is_overwritten = earlier.any(|it| is_store(it.opcode) && it.local() == Some(register));
-        let mut starts = self.method.arguments().scan(0, |next, kind| Some(std::mem::replace(next, *next + kind.registers())));
+        let mut starts = self
+            .method
+            .arguments()
+            .scan(0, |next, kind| Some(std::mem::replace(next, *next + kind.registers())));
         match starts.position(|start| start == usize::from(register)).filter(|_| !is_overwritten) {
             Some(0) if !self.method.flags.is_static() => "this".into(),
-            Some(place) => format!("<parameter{}>", place + usize::from(self.method.flags.is_static())),
+            Some(place) => {
+                format!("<parameter{}>", place + usize::from(self.method.flags.is_static()))
+            }
             None => format!("<local{register}>"),
         }
     }

@@ -104,7 +104,11 @@ fn describe_call(
         LinkError::InaccessibleMethod(it) => {
             let (modifiers, places) =
                 (modifiers(it.flags()), Place::from(from).beside(&it.class.into()));
-            format!("class {from} tried to access {modifiers}method '{}' {places}", found(it))
+            format!(
+                "class {from} tried to access {modifiers}method '{}' {places}{}",
+                found(it),
+                nest_faults(it.flags(), [from, it.class])
+            )
         }
         LinkError::WrongKindOfMethod(it) => match invoke {
             Invoke::Static => format!("Expected static method '{}'", found(it)),
@@ -146,7 +150,11 @@ fn describe_access(
         LinkError::InaccessibleField(it) => {
             let (modifiers, places) =
                 (modifiers(it.flags()), Place::from(from).beside(&it.class.into()));
-            format!("class {from} tried to access {modifiers}field {}.{field} {places}", it.class)
+            format!(
+                "class {from} tried to access {modifiers}field {}.{field} {places}{}",
+                it.class,
+                nest_faults(it.flags(), [from, it.class])
+            )
         }
         LinkError::WrongKindOfField(_) => format!("Expected {kind} field {owner}.{field}"),
         LinkError::FinalFieldWrite(it) if it.class != from => format!(
@@ -171,6 +179,31 @@ fn describe_access(
         ),
         _ => describe_class(from, error),
     }
+}
+
+/// Why classes that claim a nest are not in it, after a private member was denied.
+fn nest_faults(member: AccessFlags, classes: [Class; 2]) -> String {
+    let fault = |class: Class| {
+        let (claimed, loader) =
+            (class.declaration.nest_host().filter(|_| member.is_private())?, class.loader);
+        let Some(host) = loader.lookup(claimed) else {
+            let (dotted, missing) = (name::dotted(claimed), name::text(claimed));
+            let why = format!("java.lang.NoClassDefFoundError: {missing}");
+            return Some(format!(
+                ", (Nest host resolution of {class} with host {dotted} failed: {why})"
+            ));
+        };
+        let why = match host.shares_package_with(class) {
+            true if host.declaration.nest_members().any(|it| it == class.name()) => return None,
+            true => "current type is not listed as a nest member",
+            false => "types are in different packages",
+        };
+        Some(format!(
+            ", (Type {class} (loader: {loader}) is not a nest member of type {host} (loader: {}): {why})",
+            host.loader
+        ))
+    };
+    classes.into_iter().filter_map(fault).collect()
 }
 
 fn modifiers(flags: AccessFlags) -> String {
