@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::commands::check::CheckArgs;
 use crate::commands::diff::DiffArgs;
+use crate::commands::explain::ExplainArgs;
 use crate::program_args::{JAVA_OPTIONS, ProgramArgs};
 
 /// Class loading for Java and Android: what will fail to load or link, and why.
@@ -43,6 +44,13 @@ pub(crate) enum Command {
     /// Exits 0 with no errors, 1 with errors, and 2 when it could not check.
     #[command(after_help = JAVA_OPTIONS)]
     Check(CheckArgs),
+
+    /// Find the cause of the stack traces or the thread dump in a log
+    ///
+    /// With INPUTs, it says whether they confirm it. Exits 0 if the log has something to explain, 1
+    /// if not, and 2 when it could not look.
+    #[command(after_help = JAVA_OPTIONS)]
+    Explain(ExplainArgs),
 
     /// Show what an upgrade of a dependency, the JDK or the API level breaks and mends
     ///

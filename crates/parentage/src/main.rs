@@ -76,6 +76,7 @@ fn start() -> Result<bool, Failure> {
 fn execute(command: Command, java: JavaOptions, format: Format) -> Result<bool, Failure> {
     match command {
         Command::Check(args) => commands::check::check(args, java, format),
+        Command::Explain(args) => commands::explain::explain(args, java, format),
         Command::Diff(args) => commands::diff::diff(args, java, format),
         Command::Which { name, program, from } => {
             let program = Program::open(&program.describe(java))?;

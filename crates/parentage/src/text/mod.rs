@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod explain;
 mod tree;
 mod which;
 
@@ -13,6 +14,7 @@ use parentage_check::report::{ClassCopy, CopyStatus};
 
 pub(crate) use check::{check, entry_point, group_by_cause};
 pub(crate) use diff::diff;
+pub(crate) use explain::explain;
 pub(crate) use tree::tree;
 pub(crate) use which::which;
 

@@ -6,6 +6,7 @@ mod check;
 mod diff;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod examples;
+mod explain;
 mod formats;
 mod linking;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -1,0 +1,49 @@
+//! A field or a method as a message spells it.
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Member {
+    pub class: Option<String>,
+    pub name: String,
+    pub descriptor: Option<String>,
+}
+
+impl Member {
+    /// Reads `a.B.f(I)V`, `void a.B.f(int)`, `int a.B.size` or `size`, in quotes or not.
+    pub(crate) fn parse(text: &str) -> Self {
+        let text = text.trim_matches(['\'', '"']);
+        let (head, tail) = text.split_once('(').map_or((text, None), |(head, it)| (head, Some(it)));
+        let mut words = head.rsplit(' ');
+        // JDK 8 writes a dot between the name and the descriptor in one message.
+        let path = words.next().unwrap_or(head).trim_end_matches('.');
+        let (class, name) =
+            path.rsplit_once('.').map_or((None, path), |(it, name)| (Some(it), name));
+        let descriptor = match (words.next().map(descriptor), tail) {
+            (None, tail) => tail.map(|it| format!("({}", it.replace('.', "/"))),
+            (Some(field), None) => Some(field),
+            (Some(result), Some(tail)) => {
+                let parameters = tail.split([',', ')']).map(str::trim).filter(|it| !it.is_empty());
+                Some(format!("({}){result}", parameters.map(descriptor).collect::<String>()))
+            }
+        };
+        Self { class: class.map(|it| it.replace('/', ".")), name: name.to_owned(), descriptor }
+    }
+}
+
+/// `[I` of `int[]`.
+fn descriptor(source: &str) -> String {
+    let element = source.trim_end_matches("[]");
+    let dimensions = "[".repeat((source.len() - element.len()) / 2);
+    let tag = match element {
+        "boolean" => 'Z',
+        "byte" => 'B',
+        "char" => 'C',
+        "short" => 'S',
+        "int" => 'I',
+        "long" => 'J',
+        "float" => 'F',
+        "double" => 'D',
+        "void" => 'V',
+        class => return format!("{dimensions}L{};", class.replace('.', "/")),
+    };
+    format!("{dimensions}{tag}")
+}

@@ -1,0 +1,109 @@
+use parentage_check::report::{ClassCopy, Finding, Severity};
+use parentage_explain::{Explanation, StalledThread, Symptom, Verdict};
+
+use super::{ASIDE, BAD, FAINT, GOOD, Page, RISKY, STRONG, count, status, width};
+use crate::commands::explain::{Answer, Entry};
+
+/// How much of a message is quoted. ART's may list a whole class path.
+const MESSAGE_SHOWN: usize = 300;
+
+/// How many threads of a deadlock are listed.
+const THREADS_SHOWN: usize = 8;
+
+pub(crate) fn explain(answer: &Answer) -> Page {
+    let mut page = Page::default();
+    page.notices(&answer.notices);
+    for entry in &answer.explanations {
+        page.sighting(entry);
+        page.explanation(&entry.explanation);
+        page.end_line();
+    }
+    let faults = count(answer.explanations.len(), "fault");
+    let verdicts = answer.explanations.iter().map(|it| it.explanation.verdict);
+    let confirmed = verdicts.filter(|&it| it == Verdict::Confirmed).count();
+    page.plain(match &answer.target {
+        _ if answer.explanations.is_empty() => {
+            "The log has no error of loading or linking, and no deadlock of initializers.".into()
+        }
+        Some(target) => {
+            format!(
+                "{faults} in the log, {confirmed} confirmed. {} ({}).",
+                target.title, target.found_by
+            )
+        }
+        None => {
+            format!("{faults} in the log. Name the class path after it to find the jars at fault.")
+        }
+    });
+    page.end_line();
+    page
+}
+
+impl Page {
+    /// What the log says.
+    fn sighting(&mut self, Entry { line, times, explanation }: &Entry) {
+        let Symptom { throws, message, at, threads, .. } = &explanation.symptom;
+        let times = if *times > 1 { format!(", {}", count(*times, "time")) } else { String::new() };
+        self.put(FAINT, format_args!("line {line}{times}: "));
+        match throws.as_ref().and_then(|it| it.rsplit('.').next()) {
+            Some(error) => self.put(BAD, error),
+            None => self.put(BAD, format_args!("{} stalled", count(threads.len(), "thread"))),
+        };
+        if !message.is_empty() {
+            let shown = &message[..message.floor_char_boundary(MESSAGE_SHOWN)];
+            self.plain(format_args!(": {shown}{}", if shown == message { "" } else { "…" }));
+        }
+        self.end_line();
+        if let Some(frame) = at {
+            self.label("at").plain(frame).end_line();
+        }
+        threads.iter().take(THREADS_SHOWN).for_each(|thread| self.thread(thread));
+    }
+
+    fn thread(&mut self, StalledThread { name, initializes, awaits, at }: &StalledThread) {
+        let parts = [
+            (!initializes.is_empty()).then(|| format!("initializes {}", initializes.join(" and "))),
+            awaits.as_ref().map(|class| format!("waits for {class}")),
+            at.as_ref().map(|frame| format!("at {frame}")),
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        self.label("thread").plain(format_args!("\"{name}\" {}", parts.join(", "))).end_line();
+    }
+
+    fn explanation(
+        &mut self,
+        Explanation { cause, verdict, remark, finding, copies, .. }: &Explanation,
+    ) {
+        match finding {
+            // Whatever `check` thought of its chances, it has happened.
+            Some(finding) => {
+                self.group(&[&Finding { severity: Severity::Error, ..finding.clone() }], false)
+            }
+            None => {
+                self.put(ASIDE, "cause").put(STRONG, format_args!(": {cause}")).end_line();
+                self.other_copies(copies);
+            }
+        }
+        let (style, words) = match verdict {
+            Verdict::Confirmed => (GOOD, "confirmed by the inputs"),
+            Verdict::Likely => (RISKY, "likely"),
+            Verdict::Unconfirmed => (RISKY, "not confirmed"),
+            Verdict::Unchecked if remark.is_some() => (FAINT, "not checked"),
+            Verdict::Unchecked => return,
+        };
+        self.plain("  ").put(style, words);
+        self.plain(remark.as_ref().map(|it| format!(": {it}")).unwrap_or_default()).end_line();
+    }
+
+    fn other_copies(&mut self, copies: &[ClassCopy]) {
+        let column = width(copies.iter().map(|it| &it.source));
+        for copy in copies {
+            let (style, word) = status(copy);
+            let member =
+                copy.has_member.map_or("", |has| if has { "has it, " } else { "lacks it, " });
+            self.put(style, format_args!("    {word:11}"));
+            self.plain(format_args!("{:column$}   {member}loader {}", copy.source, copy.loader))
+                .end_line();
+        }
+    }
+}

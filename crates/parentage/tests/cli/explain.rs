@@ -1,0 +1,108 @@
+use super::*;
+
+const TRACE: &str = "\
+Exception in thread \"main\" java.lang.NoSuchMethodError: 'void lib.Api.c()'
+\tat Main.main(Main.java:3)
+";
+
+fn explain(folder: &Folder, log: &str, inputs: &str) -> [String; 3] {
+    folder.write("log", log);
+    let answer = folder.run(&format!("explain --format json log {inputs}")).json();
+    ["verdict", "cause", "remark"]
+        .map(|it| answer["explanations"][0][it].as_str().unwrap_or_default().to_owned())
+}
+
+#[test]
+fn a_trace_leads_to_the_jar_that_hides_another() {
+    let folder = hidden_library();
+    let expected = format!(
+        "\
+line 1: NoSuchMethodError: 'void lib.Api.c()'
+    at         Main.main (Main.java:3)
+error: old-1.0.jar hides new-2.0.jar
+  NoSuchMethodError: lib.Api has no void c()
+    at         Main.main in app.jar
+    loaded     old-1.0.jar   lacks it
+    hidden     new-2.0.jar   has it
+    reached by Main.main
+  confirmed by the inputs
+
+1 fault in the log, 1 confirmed. JDK {} (JAVA_HOME).
+",
+        JDK.release
+    );
+    folder.write("log", TRACE);
+    let output = folder.run("explain log app.jar old-1.0.jar new-2.0.jar");
+    assert_eq!((output.status, output.stdout), (0, expected));
+    for saved in as_saved(TRACE) {
+        folder.write("log", saved);
+        assert!(folder.run("explain log -cp app.jar:old-1.0.jar").stdout.contains("1 confirmed"));
+    }
+}
+
+#[test]
+fn a_healthy_class_path_does_not_confirm() {
+    let [verdict, _, remark] = explain(&hidden_library(), TRACE, "app.jar new-2.0.jar");
+    assert_eq!(verdict, "unconfirmed");
+    assert!(remark.starts_with("the copy in new-2.0.jar has it"), "{remark}");
+}
+
+#[test]
+fn another_fault_of_the_same_class_does_not_confirm() {
+    let log = TRACE.replace("Api.c", "Api.a");
+    assert_eq!(explain(&hidden_library(), &log, "app.jar old-1.0.jar")[0], "unconfirmed");
+}
+
+#[test]
+fn copies_answer_where_the_caller_is_not_among_the_inputs() {
+    let [verdict, cause, remark] = explain(&hidden_library(), TRACE, "old-1.0.jar new-2.0.jar");
+    assert_eq!([verdict, cause], ["likely", "old-1.0.jar hides new-2.0.jar"]);
+    assert!(remark.starts_with("Main is not among the inputs"), "{remark}");
+}
+
+#[test]
+fn a_class_that_only_reflection_names_is_looked_for() {
+    let log = "java.lang.ClassNotFoundException: db.Driver\n\tat Main.main(Main.java:3)";
+    assert_eq!(
+        explain(&hidden_library(), log, "app.jar"),
+        ["confirmed", "no input supplies db.Driver", ""]
+    );
+}
+
+#[test]
+fn a_cast_to_the_same_name_needs_two_loaders_that_define_it() {
+    let (folder, log) =
+        (hidden_library(), "java.lang.ClassCastException: lib.Api cannot be cast to lib.Api");
+    folder.write("loaders.toml", PLUGIN_LOADERS);
+    let [verdict, cause, _] = explain(&folder, log, "--loaders loaders.toml");
+    assert!(
+        verdict == "confirmed" && cause.contains("host") && cause.contains("plugin"),
+        "{cause}"
+    );
+    folder.write("loaders.toml", PLUGIN_LOADERS.replace("child-first", "parent-first"));
+    assert_eq!(explain(&folder, log, "--loaders loaders.toml")[0], "unconfirmed");
+}
+
+#[test]
+fn with_no_inputs_the_log_speaks_alone_and_stays_text() {
+    let folder = Folder::new();
+    folder.write("log", TRACE.replace("Api", "A\u{1b}\u{7}pi"));
+    let output = folder.run("explain log").stdout;
+    assert!(
+        output.contains(r"cause: the lib.A\u{1b}\u{7}pi that was loaded has no c()"),
+        "{output}"
+    );
+}
+
+#[test]
+fn what_is_no_log_is_refused_and_a_quiet_log_exits_1() {
+    let folder = hidden_library();
+    folder.write("log", "java.lang.IllegalStateException: no\n\tat Main.main(Main.java:3)\n");
+    assert_eq!(folder.run("explain log").status, 1);
+    let swapped = folder.run("explain app.jar");
+    assert_eq!(
+        (swapped.status, &*swapped.stderr),
+        (2, "error: app.jar: a jar or a zip, not a log; the log comes first\n")
+    );
+    assert!(folder.run("explain absent.log").stderr.starts_with("error: absent.log: "));
+}
