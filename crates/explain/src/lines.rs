@@ -25,6 +25,10 @@ pub(crate) fn for_each(text: &str, mut visit: impl FnMut(usize, &str)) {
     for (number, line) in (1..).zip(lines) {
         let line = &line[..line.floor_char_boundary(MAX_LOG_LINE_BYTES)];
         let mut line = COLOUR.replace_all(line, "");
+        // A trace that is copied from a web page has these for spaces.
+        if line.contains('\u{A0}') {
+            line = Cow::Owned(line.replace('\u{A0}', " "));
+        }
         if line.contains(r"\tat ") || line.contains("#011at ") {
             let unescape = |line: String, (from, to): &(&str, &str)| line.replace(from, to);
             line = Cow::Owned(ESCAPES.iter().fold(line.into_owned(), unescape));

@@ -96,7 +96,7 @@ fn a_trace_reads_the_same_under_any_prefix() {
         prefixes.map(|prefix| TRACE.lines().flat_map(|it| [prefix, it, "\r\r\n"]).collect());
     let in_json = serde_json::json!({ "level": "error", "stack": TRACE, "z": 1 }).to_string();
     let in_syslog = TRACE.replace('\n', "#012").replace('\t', "#011");
-    for log in prefixed.into_iter().chain([in_json, in_syslog]) {
+    for log in prefixed.into_iter().chain([in_json, in_syslog, TRACE.replace(' ', "\u{A0}")]) {
         let [sighting] = &read_log(log.as_bytes()).sightings[..] else { panic!("{log}") };
         let symptom = &sighting.symptom;
         assert_eq!(spell(symptom), "missing-class lib.Api", "{log}");

@@ -55,6 +55,7 @@ pub(crate) fn diff(args: DiffArgs, java: JavaOptions, format: Format) -> Result<
         (program.describe(java), entries.options(all), policy.ignores()?);
     let check = |side| -> Result<_, Failure> {
         let program = Program::open(&describe(shared.clone(), side, sides))?;
+        ensure_one_side(&program, sides)?;
         Ok(parentage_check::check(&program, &options, &Progress::new(false), |it| it)?)
     };
     let (mut before, mut after) = (check(&old)?, check(&new)?);
@@ -88,6 +89,19 @@ fn describe(mut program: Description, side: &OsString, sides: [&OsString; 2]) ->
         }
     }
     program
+}
+
+/// With both on one path, the first would win each time, and the upgrade would seem harmless.
+fn ensure_one_side(program: &Program, sides: [&OsString; 2]) -> Result<(), Failure> {
+    let [Ok(old), Ok(new)] = sides.map(fs::canonicalize) else { return Ok(()) };
+    let paths: Vec<_> = program.sources.iter().flat_map(|it| fs::canonicalize(it.path())).collect();
+    if old != new && paths.contains(&old) && paths.contains(&new) {
+        let [old, new] = sides.map(|it| it.display());
+        return Err(Failure::Usage(format!(
+            "{old} and {new} would both be on the path; name the jars one by one, as lib/*.jar does"
+        )));
+    }
+    Ok(())
 }
 
 impl Part {

@@ -39,6 +39,14 @@ fn the_new_jar_takes_the_place_of_the_old_among_the_inputs() {
 }
 
 #[test]
+fn a_wildcard_that_holds_a_side_is_refused() {
+    let folder = hidden_library();
+    folder.jar("lib/api.jar", [("lib/Api", &library("lib/Api", &["a", "b", "c"]))]);
+    let output = folder.run("diff lib/api.jar old-1.0.jar app.jar lib/*");
+    assert!(output.status == 2 && output.stderr.contains("would both be on the path"));
+}
+
+#[test]
 fn two_jdks_are_compared_under_one_program() {
     let folder = Folder::new();
     let main = main_class("Main", |pool, body| {
