@@ -3,6 +3,9 @@
 /// The most bytes that one class file, manifest or other entry may inflate to.
 pub const MAX_ENTRY_BYTES: u64 = 64 << 20;
 
+/// The most bytes that the jars inside one archive may inflate to, together.
+pub const MAX_NESTED_BYTES: u64 = 2 << 30;
+
 /// The most entries in one jar or folder.
 pub const MAX_ENTRIES: usize = 4_000_000;
 

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use parentage_base::{Name, Signature};
 use parentage_link::lookup::lookup_in_superclasses;
 use parentage_program::{
-    AppManifest, Component, ComponentKind, EntryOrigin, LoaderId, LoaderKind, SourceId,
+    AppManifest, Component, ComponentKind, EntryOrigin, LoaderId, LoaderKind, Packaging, SourceId,
 };
 use parentage_source::SourceKind;
 
@@ -34,6 +34,8 @@ pub(crate) struct AbsentEntry {
     pub class: String,
     /// What it is declared as: `Main-Class`, `activity`.
     pub role: &'static str,
+    /// The file that says so.
+    pub declared_in: &'static str,
     /// Whether the program cannot start without it.
     pub is_vital: bool,
 }
@@ -42,7 +44,23 @@ impl EntryPoints {
     pub(crate) fn choose(linkage: &Linkage<'_>, options: &Options) -> Result<Self, Error> {
         let program = linkage.world.program;
         let mut entries = Self::default();
-        for main in options.mains.iter().chain(&program.main_class) {
+        let of_module = program.java.main_module.as_ref().filter(|_| program.main_class.is_none());
+        let of_module = of_module.map(|name| {
+            let module = linkage.world.catalog.modules.named(name);
+            let main = module.and_then(|it| match &it.descriptor {
+                Some(descriptor) => descriptor.main_class.as_deref(),
+                None => program.source(it.source()).manifest()?.main_attribute("Main-Class"),
+            });
+            main.map(str::to_owned).ok_or_else(|| Error::NoMainClassInModule(name.clone()))
+        });
+        let of_module = of_module.transpose()?;
+        // A launcher that the archive brings along only leads to what the archive declares.
+        let is_launched = program.loader(program.application).packaging.is_some();
+        let launched = program
+            .main_class
+            .as_ref()
+            .filter(|it| !(is_launched && it.starts_with("org.springframework.boot.loader.")));
+        for main in options.mains.iter().chain(launched).chain(&of_module) {
             entries.add_named_main(linkage, main)?;
         }
         for pattern in &options.entries {
@@ -53,7 +71,13 @@ impl EntryPoints {
             let loaders = (0..).map(LoaderId).zip(&program.loaders);
             let own = loaders
                 .filter(|(_, it)| matches!(it.kind, LoaderKind::Application | LoaderKind::Custom));
-            own.for_each(|(loader, _)| entries.add_defaults(linkage, loader));
+            for (loader, spec) in own {
+                match &spec.packaging {
+                    Some(packaging) => entries.add_packaged(linkage, loader, packaging),
+                    None if is_launched && spec.kind == LoaderKind::Application => {}
+                    None => entries.add_defaults(linkage, loader),
+                }
+            }
         }
         Ok(entries)
     }
@@ -96,15 +120,50 @@ impl EntryPoints {
         Ok(())
     }
 
+    /// What an archive declares, and its own classes.
+    fn add_packaged(&mut self, linkage: &Linkage<'_>, loader: LoaderId, packaging: &Packaging) {
+        let (catalog, program) = (linkage.world.catalog, linkage.world.program);
+        if let Some(class) = &packaging.start_class {
+            match catalog.find(loader, &Name::from_dotted(class)) {
+                Some(id) => self.mains.push(id),
+                None => self.absent.push(AbsentEntry {
+                    loader,
+                    source: packaging.archive,
+                    class: class.clone(),
+                    role: "Start-Class",
+                    declared_in: "manifest",
+                    is_vital: true,
+                }),
+            }
+            self.describe(EntryRule::StartClass, class);
+        }
+        if packaging.is_web_application {
+            self.describe(
+                EntryRule::WebApplication,
+                &wording::source_path(program, packaging.archive),
+            );
+        }
+        for entry in &program.loader(loader).path {
+            if program.source(entry.source).kind() == SourceKind::Folder {
+                self.add_source(linkage, loader, entry.source, EntryRule::Folder);
+            }
+        }
+    }
+
     /// What a loader's first entry declares and its class folders; failing those, its first entry.
     /// A plug-in has entry points of its own, and a patch has none.
     fn add_defaults(&mut self, linkage: &Linkage<'_>, loader: LoaderId) {
         let program = linkage.world.program;
         let spec = program.loader(loader);
+        let is_module = |source| program.modules.iter().any(|it| it.sources.contains(&source));
         let own = spec.path.iter().filter(|it| {
             !matches!(it.origin, EntryOrigin::Platform | EntryOrigin::Plugin | EntryOrigin::Patch)
+                && !is_module(it.source)
         });
         let before = self.described.len();
+        if spec.kind == LoaderKind::Application && own.clone().next().is_none() {
+            self.add_top_modules(linkage, loader);
+        }
         if let Some(first) = own.clone().next() {
             self.add_declared(linkage, loader, first.source);
         }
@@ -133,6 +192,25 @@ impl EntryPoints {
         }
     }
 
+    /// The modules that no other requires.
+    fn add_top_modules(&mut self, linkage: &Linkage<'_>, loader: LoaderId) {
+        let catalog = linkage.world.catalog;
+        let own = || catalog.modules.resolved.iter().filter(|it| !it.is_of_jdk);
+        let explicit = || own().filter(|it| it.descriptor.is_some());
+        let top = explicit()
+            .filter(|module| own().flat_map(|it| it.requires()).all(|it| it.name != module.name));
+        for module in top.chain(own().take(1).filter(|_| explicit().next().is_none())) {
+            self.classes.extend(
+                module
+                    .sources
+                    .iter()
+                    .flat_map(|&it| catalog.ids_in(loader, it))
+                    .filter(|&id| catalog.is_defined(id)),
+            );
+            self.describe(EntryRule::Module, &module.name);
+        }
+    }
+
     fn add_declared(&mut self, linkage: &Linkage<'_>, loader: LoaderId, first: SourceId) {
         let (world, program) = (linkage.world, linkage.world.program);
         if let Some(android) = program.platform.android() {
@@ -152,6 +230,7 @@ impl EntryPoints {
                     source: first,
                     class: main.into(),
                     role: "Main-Class",
+                    declared_in: "manifest",
                     is_vital: true,
                 }),
             }
@@ -182,6 +261,7 @@ impl EntryPoints {
                     source,
                     class: class.clone(),
                     role: kind.name(),
+                    declared_in: "manifest",
                     is_vital,
                 }),
             }

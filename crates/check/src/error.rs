@@ -12,11 +12,13 @@ pub enum Error {
     NoSuchMainClass { name: String, near: Option<String> },
     #[error("the main class {0} has no main method; --entry takes any class")]
     NoMainMethod(String),
+    #[error("the module {0} has no main class; name one, as in -m {0}/CLASS")]
+    NoMainClassInModule(String),
     #[error("--entry {0} matches no class in the inputs")]
     NoSuchEntry(String),
     #[error("there is no loader named {name}; there are {}", known.join(", "))]
     NoSuchLoader { name: String, known: Vec<String> },
-    #[error("--add-modules {0}: the JDK has no such module")]
+    #[error("the module {0} is neither in the JDK nor on the module path")]
     NoSuchModule(String),
     #[error("{}: the module {module} is damaged: {cause}", image.display())]
     DamagedModule { image: PathBuf, module: String, cause: String },

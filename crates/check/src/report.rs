@@ -45,6 +45,9 @@ pub enum EntryRule {
     Main,
     Pattern,
     MainClass,
+    StartClass,
+    WebApplication,
+    Module,
     Components,
     Folder,
     FirstEntry,
@@ -87,6 +90,8 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    MissingModule,
+    SplitPackage,
     BadClassFile,
     UnsupportedVersion,
     WrongName,

@@ -21,6 +21,8 @@ pub(crate) struct ServiceFile<'p> {
     pub loader: LoaderId,
     pub source: SourceId,
     entry: EntryId,
+    /// For a `provides` directive, the providers that it names.
+    declared: Option<Vec<String>>,
 }
 
 /// One line of a file, or the file itself if it cannot be read.
@@ -47,11 +49,27 @@ impl<'p> Services<'p> {
             for source in
                 spec.path.iter().filter(|it| it.origin != EntryOrigin::Platform).map(|it| it.source)
             {
-                for (entry, path) in program.source(source).entries() {
-                    if let Some(service) = path.strip_prefix(b"META-INF/services/") {
-                        let service = Name::from_dotted(&name::text(service));
-                        by_service.entry(service.clone()).or_default().push(files.len());
-                        files.push(ServiceFile { service, path, loader, source, entry });
+                let mut add = |service: &str, (entry, path), declared| {
+                    let service = Name::from_dotted(service);
+                    by_service.entry(service.clone()).or_default().push(files.len());
+                    files.push(ServiceFile { service, path, loader, source, entry, declared });
+                };
+                let module = catalog.modules.of(source);
+                if module.is_none() && program.modules.iter().any(|it| it.sources.contains(&source))
+                {
+                    continue;
+                }
+                let descriptor = module.and_then(|it| it.descriptor.as_ref());
+                for file @ (_, path) in program.source(source).entries() {
+                    match (descriptor, path.strip_prefix(b"META-INF/services/")) {
+                        (None, Some(service)) => add(&name::text(service), file, None),
+                        (Some(descriptor), _) if path == b"module-info.class" => {
+                            descriptor
+                                .provides
+                                .iter()
+                                .for_each(|it| add(&it.service, file, Some(it.providers.clone())));
+                        }
+                        _ => {}
                     }
                 }
             }
@@ -76,15 +94,17 @@ impl<'p> Services<'p> {
             .filter(|&file| world.catalog.search_order(loader).contains(&self.files[file].loader));
         let mut providers = Vec::new();
         for file in visible {
-            let ServiceFile { source, entry, .. } = self.files[file];
+            let ServiceFile { source, entry, ref declared, .. } = self.files[file];
             let bytes = world
                 .program
                 .source(source)
                 .read(entry, &mut linker.reader)
                 .map_err(|it| it.to_string());
-            match bytes.and_then(|bytes| service_providers(&bytes).map_err(|it| it.to_string())) {
+            let listed = || service_providers(&bytes?).map_err(|it| it.to_string());
+            match declared.clone().map_or_else(listed, Ok) {
                 Ok(names) => providers.extend(names.into_iter().map(|name| {
-                    let constructor = find_constructor(linker, loader, service, &name);
+                    let constructor =
+                        find_constructor(linker, loader, service, &name, declared.is_some());
                     Provider { file, name, constructor }
                 })),
                 Err(cause) => {
@@ -102,12 +122,23 @@ fn find_constructor<'w>(
     loader: LoaderId,
     service: Class<'w>,
     name: &str,
+    is_in_module: bool,
 ) -> Result<Method<'w>, ProviderFault<'w>> {
     let class =
         linker.find_class(loader, &Name::from_dotted(name)).map_err(|failure| match failure {
             Unloadable::Absent => ProviderFault::Absent,
             Unloadable::Broken(culprit) => ProviderFault::Broken(culprit),
         })?;
+    let is_factory = |it: &Method<'w>| {
+        let Signature { name, descriptor, .. } = it.signature();
+        name == b"provider"
+            && descriptor.starts_with(b"()")
+            && it.flags().is_static()
+            && it.flags().is_public()
+    };
+    if let Some(factory) = class.methods().find(is_factory).filter(|_| is_in_module) {
+        return Ok(factory);
+    }
     if !class.is_subtype_of(service) {
         return Err(ProviderFault::NotSubtype(class));
     }

@@ -18,7 +18,7 @@ pub fn tree(program: &Program) -> Result<Tree, Error> {
     let loaders = (0..).map(LoaderId).zip(&program.loaders).map(|(loader, spec)| {
         let is_there = |it: &&PathEntry| {
             program.source(it.source).module_name().is_none()
-                || catalog.modules.is_resolved(it.source)
+                || catalog.modules.of(it.source).is_some()
         };
         let describe = |it: &PathEntry| {
             entry(program, it, counts.get(&(loader, it.source)).copied().unwrap_or_default())

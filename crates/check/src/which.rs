@@ -117,7 +117,7 @@ fn similar(catalog: &Catalog<'_>, class: &[u8]) -> Vec<String> {
 
 /// A built-in loader does not search for a class in a module's package: it asks that module's loader.
 fn module_step(catalog: &Catalog<'_>, from: LoaderId, class: &[u8]) -> Option<Step> {
-    let module = catalog.modules.owner_of(name::package_of(class))?;
+    let module = catalog.modules.owner_of(name::package_of(class)).map(|it| it.source())?;
     let winner = catalog.find(from, class).map(|id| catalog.entry(id));
     let loader =
         catalog.program.loaders.iter().find(|it| it.path.iter().any(|it| it.source == module))?;
@@ -201,8 +201,9 @@ fn resource_copies(catalog: &Catalog<'_>, from: LoaderId, resource: &str) -> Vec
             let source = program.source(id);
             let Some(entry) = source.find(&resource) else { continue };
             let is_sealed_in_module = source.module_name().is_some()
-                && (!catalog.modules.is_resolved(id)
-                    || catalog.modules.owner_of(name::package_of(&resource)) == Some(id));
+                && (catalog.modules.of(id).is_none()
+                    || catalog.modules.owner_of(name::package_of(&resource)).map(|it| it.source())
+                        == Some(id));
             let status = match winner {
                 _ if is_sealed_in_module || !order.contains(&loader) => CopyStatus::Unseen,
                 None => CopyStatus::Loaded,

@@ -1,7 +1,7 @@
 //! How `check` names sources and defects to its users.
 
 use parentage_base::name;
-use parentage_program::{LoaderId, Program, SourceId};
+use parentage_program::{LoaderId, LoaderKind, Program, SourceId};
 
 use crate::report::{ClassCopy, CopyStatus, Platform};
 use crate::world::{Catalog, ClassId, Method, Obstacle, ParseDefect, World};
@@ -38,10 +38,21 @@ pub(crate) fn source_name(program: &Program, id: SourceId) -> String {
         .map_or_else(|| source_path(program, id), |name| name.to_string_lossy().into_owned())
 }
 
+/// The name of the module that a source is, or else the source's own.
+pub(crate) fn module_name(program: &Program, id: SourceId) -> String {
+    let module = program.modules.iter().find(|it| it.sources.contains(&id));
+    module.map_or_else(|| source_name(program, id), |it| it.name.clone())
+}
+
 /// The library that a copy of a class comes from: `guava 18.0 inside closure-compiler.jar`.
 pub(crate) fn library(catalog: &Catalog<'_>, id: ClassId) -> String {
     let (program, entry) = (catalog.program, catalog.entry(id));
-    if entry.is_platform() {
+    let is_of_host = program.source(entry.source).module_name().is_none()
+        && matches!(
+            catalog.loader_kind(entry.loader),
+            LoaderKind::Application | LoaderKind::Custom
+        );
+    if entry.is_platform() && !is_of_host {
         return program.platform.to_string();
     }
     let file = source_name(program, entry.source);
@@ -80,12 +91,16 @@ pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> 
     let source = source_name(program, entry.source);
     match entry.obstacle {
         Some(Obstacle::UnresolvedModule) => {
-            format!("the module {source} is not resolved without --add-modules")
+            format!(
+                "the module {} is not resolved without --add-modules",
+                module_name(program, entry.source)
+            )
         }
         Some(Obstacle::PackageOfModule(module)) => {
             format!(
-                "the JDK's module {} hides the packages that it shares with {source}",
-                source_name(program, module)
+                "the {}module {} hides the packages that it shares with {source}",
+                if program.source(module).module_name().is_some() { "JDK's " } else { "" },
+                module_name(program, module)
             )
         }
         None => {

@@ -4,23 +4,36 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use parentage_program::{AndroidOptions, Description, JavaOptions};
+use parentage_program::{AndroidOptions, Description, JavaOptions, PackagingOptions};
 
 pub(crate) const JAVA_OPTIONS: &str = "\
 Options of java:
   -cp PATH, -jar FILE, @ARGFILE         The class path, before any INPUT
   -Xbootclasspath:PATH, /a:, /p:        The bootstrap loader's path
   -Djava.ext.dirs=PATH                  The extension folders of JDK 8
+  -p PATH, -m MODULE[/CLASS]            The module path, and the main module
   --add-exports, --add-opens M/P=ALL-UNNAMED
-  --add-modules M, --enable-preview
+  --add-modules M, --add-reads M=N, --patch-module M=PATH, --enable-preview
   -Xverify:all                          Also verify the JDK's own classes
   -- java ... MAIN                      A whole launch line";
 
 #[derive(Args, Default)]
 pub(crate) struct ProgramArgs {
-    /// The class path, in order: jars, folders, dir/* or a.jar:b.jar; or APKs, bundles and dex files
+    /// The class path, in order: jars, WARs, AARs, folders, dir/* or a.jar:b.jar; or APKs, bundles and dex files
     #[arg(value_name = "INPUT")]
     inputs: Vec<OsString>,
+
+    /// A file that holds more of the class path, as Maven or Gradle writes it
+    #[arg(long = "class-path-file", value_name = "FILE")]
+    class_path_files: Vec<PathBuf>,
+
+    /// The Tomcat that a WAR is deployed to
+    #[arg(long, value_name = "DIR")]
+    tomcat: Option<PathBuf>,
+
+    /// A class path that the container or other host supplies: linked against, and not checked
+    #[arg(long, value_name = "PATH")]
+    provided: Vec<OsString>,
 
     /// The JDK to link against [default: JAVA_HOME, else the java on PATH]
     #[arg(long, value_name = "DIR")]
@@ -57,9 +70,22 @@ pub(crate) struct ProgramArgs {
 
 impl ProgramArgs {
     pub(crate) fn describe(self, java: JavaOptions) -> Description {
-        let Self { inputs, jdk, loaders, plugins, patches, android_jar, api, context, mapping } =
-            self;
+        let Self {
+            inputs,
+            jdk,
+            loaders,
+            plugins,
+            patches,
+            android_jar,
+            api,
+            context,
+            mapping,
+            class_path_files,
+            tomcat,
+            provided,
+        } = self;
         let android = AndroidOptions { android_jar, api, context, plugins, patches, mapping };
-        Description { java, inputs, jdk, loaders, android }
+        let packaging = PackagingOptions { tomcat, provided, class_path_files };
+        Description { java, inputs, jdk, loaders, android, packaging }
     }
 }

@@ -25,6 +25,8 @@ impl Content {
             return Self::Dex;
         }
         let holds = |name: &[u8]| source.entries().any(|(_, entry)| entry == name);
+        let is_nested =
+            |name: &[u8]| name.starts_with(b"WEB-INF/") || name.starts_with(b"BOOT-INF/");
         if source.classes().next().is_none() {
             let is_for_android = |(_, name): (_, &[u8])| {
                 name == b"resources.arsc"
@@ -33,7 +35,13 @@ impl Content {
             };
             let is_top = |(_, name): &(_, &[u8])| !name.contains(&b'/');
             let is_dex = source.entries().filter(is_top).any(is_for_android) || source.is_bundle();
-            if is_dex { Self::Dex } else { Self::Either }
+            if is_dex {
+                Self::Dex
+            } else if source.entries().any(|(_, name)| is_nested(name)) {
+                Self::ClassFiles
+            } else {
+                Self::Either
+            }
         } else if !holds(b"classes.dex") {
             Self::ClassFiles
         } else if holds(b"AndroidManifest.xml") {

@@ -8,7 +8,7 @@ use crate::android::context;
 use crate::class_path::{Expander, Request, canonical};
 use crate::{
     Delegation, Description, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, ProgramError,
-    loaders_file,
+    class_path_file, loaders_file,
 };
 
 /// One loader. It names others by their place among the declared, and they come before it.
@@ -131,7 +131,7 @@ fn class_path(
     description: &Description,
     expander: &mut Expander,
 ) -> Result<Vec<Request>, ProgramError> {
-    let Description { java, inputs, loaders, android, .. } = description;
+    let Description { java, inputs, loaders, android, packaging, .. } = description;
     let mut requests = Vec::new();
     if let Some(jar) = &java.jar {
         if jar.is_dir() {
@@ -143,7 +143,12 @@ fn class_path(
         requests.push(Request::named(jar.clone()));
     } else if let Some(class_path) = &java.class_path {
         requests = expander.class_path(class_path)?;
-    } else if inputs.is_empty() && loaders.is_none() && android.first_for_android_only().is_none() {
+    } else if inputs.is_empty()
+        && loaders.is_none()
+        && packaging.class_path_files.is_empty()
+        && java.module_path.is_none()
+        && android.first_for_android_only().is_none()
+    {
         if let Some(class_path) = env::var_os("CLASSPATH").filter(|it| !it.is_empty()) {
             expander.notices.push("the class path comes from CLASSPATH".to_owned());
             requests = expander.class_path(&class_path)?;
@@ -153,6 +158,9 @@ fn class_path(
     }
     for input in inputs {
         requests.extend(expander.class_path(input)?);
+    }
+    for file in &packaging.class_path_files {
+        requests.extend(class_path_file::read(file, expander)?);
     }
     requests.extend(java.agents.iter().cloned().map(Request::named));
     Ok(requests)

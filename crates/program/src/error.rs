@@ -54,6 +54,22 @@ pub enum ProgramError {
     PathTooLong,
     #[error("{path}:{line}: {fault}")]
     Loaders { path: PathBuf, line: usize, fault: LoadersFault },
+    #[error("{path}:{line}: {error}")]
+    InFile { path: PathBuf, line: usize, error: Box<ProgramError> },
+    #[error(
+        "{home} is not Tomcat's home: it has neither conf/catalina.properties nor lib/catalina.jar"
+    )]
+    NotTomcat { home: PathBuf },
+    #[error("--tomcat needs a WAR, or a folder with a WEB-INF, among the inputs")]
+    TomcatWithoutWar,
+    #[error("{path} cannot be on the module path: {why}")]
+    BadModule { path: PathBuf, why: String },
+    #[error(
+        "--patch-module {name}: only a module on the module path can be patched, and none has that name"
+    )]
+    PatchOfNoModule { name: String },
+    #[error("{option} is not for Android")]
+    OnlyForJvm { option: &'static str },
     #[error("{path} is both a patch and on the path that it patches")]
     PatchOnPath { path: PathBuf },
     #[error("{path} is a patch, but there is no app to patch; name the app too")]

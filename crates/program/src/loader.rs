@@ -2,6 +2,8 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
+use crate::Packaging;
+
 /// An index into `Program::sources`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceId(pub u32);
@@ -26,6 +28,7 @@ pub struct LoaderSpec {
     pub path: Vec<PathEntry>,
     /// For each source that `append` or `prepend` copied onto its path, whose element it is.
     pub opened_by: HashMap<SourceId, LoaderId>,
+    pub packaging: Option<Packaging>,
 }
 
 impl LoaderSpec {
@@ -46,6 +49,7 @@ impl LoaderSpec {
             libraries_after: Vec::new(),
             path,
             opened_by: HashMap::new(),
+            packaging: None,
         }
     }
 }
@@ -90,7 +94,7 @@ pub struct PathEntry {
 /// How a source came to be on a loader's path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EntryOrigin {
-    /// It ships with the platform.
+    /// It ships with the platform, or with the container or other host.
     Platform,
     Named,
     /// A folder was listed. We sort a group by name; the real order is the file system's.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::class_path::{Request, canonical};
 use crate::content::Content;
 use crate::links::{self, DeadLink};
+use crate::packaging::Layout;
 use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
 
 pub(crate) struct Opener {
@@ -175,7 +176,10 @@ impl Opener {
         if searcher == Searcher::Library {
             self.check_manifest(&source)?;
         }
-        self.notices.extend(oversight(&source));
+        if request.origin != EntryOrigin::Platform && Layout::of(&source, release, false).is_none()
+        {
+            self.notices.extend(oversight(&source));
+        }
         let id = self.add(source);
         self.numbered.insert(real.to_owned(), id);
         Ok(id)

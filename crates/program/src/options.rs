@@ -13,16 +13,7 @@ use crate::argfile::Words;
 /// The target that stands for every class outside a named module.
 pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
 
-const UNSUPPORTED: &[&str] = &[
-    "-p",
-    "--module-path",
-    "-m",
-    "--module",
-    "--patch-module",
-    "--upgrade-module-path",
-    "--limit-modules",
-    "--source",
-];
+const UNSUPPORTED: &[&str] = &["--upgrade-module-path", "--limit-modules", "--source"];
 
 /// Options that change nothing about linking, by the text before any `:` or `=`.
 const IGNORED: &[&str] = &[
@@ -69,6 +60,14 @@ pub struct JavaOptions {
     pub add_opens: Vec<PackageGrant>,
     pub add_reads: Vec<ReadGrant>,
     pub add_modules: Vec<String>,
+    pub module_path: Option<OsString>,
+    /// The module of `-m`. Its class, if one is given, is `main_class`.
+    pub main_module: Option<String>,
+    /// Each module of `--patch-module`, with its path.
+    pub patch_modules: Vec<(String, OsString)>,
+    /// The settings of Spring Boot's `PropertiesLauncher`.
+    pub loader_path: Option<String>,
+    pub loader_main: Option<String>,
     pub enable_preview: bool,
     /// `-Xverify:all`: verify the bootstrap loader's classes too.
     pub verify_all: bool,
@@ -124,7 +123,7 @@ impl JavaOptions {
         while let Some(word) = words.next()? {
             let text = word.to_string_lossy();
             if self.take(&word, words)? {
-                if text == "-jar" {
+                if text == "-jar" || self.main_module.is_some() {
                     break;
                 }
             } else if text.starts_with('-') {
@@ -168,6 +167,23 @@ impl JavaOptions {
             "--add-opens" => self.add_opens.push(PackageGrant::parse(option, &value()?)?),
             "--add-reads" => self.add_reads.push(ReadGrant::parse(option, &value()?)?),
             "--add-modules" => self.add_modules.extend(list(&value()?.to_string_lossy())),
+            "-p" | "--module-path" => self.module_path = Some(value()?),
+            "-m" | "--module" => {
+                let main = value()?.to_string_lossy().into_owned();
+                let (module, class) = main
+                    .split_once('/')
+                    .map_or((&*main, None), |(module, class)| (module, Some(class)));
+                (self.main_module, self.main_class) = (Some(module.into()), class.map(Into::into));
+            }
+            "--patch-module" => {
+                let value = value()?;
+                let (module, path) = value
+                    .split_once("=")
+                    .ok_or_else(|| bad_value(option, &value.to_string_lossy(), "MODULE=PATH"))?;
+                self.patch_modules.push((module.to_string_lossy().into_owned(), path.to_owned()));
+            }
+            "-Dloader.path" => self.loader_path = Some(suffix().to_string_lossy().into_owned()),
+            "-Dloader.main" => self.loader_main = Some(suffix().to_string_lossy().into_owned()),
             "--enable-preview" => self.enable_preview = true,
             "--enable-native-access" => drop(value()?),
             "-Xverify" => self.verify_all = attached.is_none_or(|mode| mode == "all"),
@@ -193,6 +209,8 @@ impl JavaOptions {
             ("-Djava.endorsed.dirs", modular && is_set(&self.endorsed_dirs)),
             ("--add-exports", !modular && !self.add_exports.is_empty()),
             ("--add-opens", !modular && !self.add_opens.is_empty()),
+            ("--module-path", !modular && self.module_path.is_some()),
+            ("--module", !modular && self.main_module.is_some()),
             ("--add-reads", !modular && !self.add_reads.is_empty()),
             ("--add-modules", !modular && !self.add_modules.is_empty()),
             ("--enable-preview", !release.at_least(11) && self.enable_preview),

@@ -10,8 +10,8 @@ use crate::class_path::Expander;
 use crate::content::Choice;
 use crate::{
     AndroidEnvironment, AndroidOptions, AppManifest, Delegation, DexEntry, EntryOrigin,
-    JavaOptions, LoaderId, LoaderSpec, Mapping, PathEntry, Platform, ProgramError, SourceId,
-    declared, jvm,
+    JavaOptions, LoaderId, LoaderSpec, Mapping, PackagingOptions, PathEntry, PathModule, Platform,
+    ProgramError, SourceId, UnnamedHost, declared, jvm,
 };
 
 /// A program as its user describes it.
@@ -24,13 +24,28 @@ pub struct Description {
     /// A `loaders.toml`.
     pub loaders: Option<PathBuf>,
     pub android: AndroidOptions,
+    pub packaging: PackagingOptions,
+}
+
+impl Description {
+    fn first_for_jvm_only(&self) -> Option<&'static str> {
+        let options = [
+            ("--tomcat", self.packaging.tomcat.is_some()),
+            ("--provided", !self.packaging.provided.is_empty()),
+            ("--module-path", self.java.module_path.is_some()),
+        ];
+        options.into_iter().find_map(|(option, is_set)| is_set.then_some(option))
+    }
 }
 
 /// A program's loaders, with everything on their paths opened. Clones share what is open.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub platform: Platform,
-    pub sources: Arc<[Source]>,
+    pub sources: Vec<Arc<Source>>,
+    /// Those on the module path, whether or not they are resolved.
+    pub modules: Vec<PathModule>,
+    pub unnamed_hosts: Vec<UnnamedHost>,
     /// One for each source on Android, and none on a JVM.
     pub(crate) code: Arc<[Code]>,
     /// The bootstrap loader, a JVM's platform or extension loader, then the rest. Parents and
@@ -60,11 +75,16 @@ impl Program {
         let declared = declared::loaders(description, &mut expander)?;
         let choice = Choice::of(description, &declared);
         let mut program = if choice.is_android {
-            android::open(description, environment, &declared, &choice, expander.notices)?
+            if let Some(option) = description.first_for_jvm_only() {
+                return Err(ProgramError::OnlyForJvm { option });
+            }
+            let mut program =
+                android::open(description, environment, &declared, &choice, expander.notices)?;
+            declared::record_openers(&declared, &mut program.loaders);
+            program
         } else {
             jvm::open(description, &declared, choice, expander)?
         };
-        declared::record_openers(&declared, &mut program.loaders);
         let mut seen = HashSet::new();
         program.notices.retain(|notice| seen.insert(notice.clone()));
         Ok(program)
@@ -109,6 +129,10 @@ impl Program {
                 .chain(spec.libraries_after.iter().flat_map(order_of));
             let mut order: Vec<_> = match spec.delegation {
                 Delegation::ParentFirst => parent.chain(own).collect(),
+                // A container lets no application replace the JDK's classes.
+                Delegation::ChildFirst if spec.packaging.is_some() => {
+                    [LoaderId(0), LoaderId(1)].into_iter().chain(own).chain(parent).collect()
+                }
                 Delegation::ChildFirst => own.chain(parent).collect(),
                 Delegation::DelegateLast => {
                     [LoaderId(0)].into_iter().chain(own).chain(parent).collect()

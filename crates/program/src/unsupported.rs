@@ -12,16 +12,10 @@ pub enum Unsupported {
     #[error("this is source code; compile it, and name the folder of its classes")]
     SourceFile,
     #[error(
-        "web and enterprise archives are not supported yet; unpack it, and name its classes and lib/*"
+        "an EAR's loaders depend on its server; unpack it, and name each WAR with --provided 'lib/*'"
     )]
-    WebArchive,
-    #[error(
-        "Spring Boot's nested jars are not supported yet; unpack it, and name BOOT-INF/classes and BOOT-INF/lib/*"
-    )]
-    SpringBoot,
-    #[error(
-        "an AAR is a library to build with; name the app that it is built into, or its classes.jar"
-    )]
+    EnterpriseArchive,
+    #[error("an AAR holds class files; check it apart from any dex, with --provided android.jar")]
     AndroidLibrary,
     #[error("this is a set of APKs; unpack it, and name the base APK and then its splits")]
     ApkSet,
@@ -50,13 +44,9 @@ impl Unsupported {
             let (prefix, suffix) = (prefix.as_bytes(), suffix.as_bytes());
             source.entries().any(|(_, name)| name.starts_with(prefix) && name.ends_with(suffix))
         };
-        let nests_code = |root: &str| holds(root, ".class") || holds(root, ".jar");
-        let no_classes = source.classes().all(|(_, name)| name.starts_with(b"WEB-INF/"));
+        let no_classes = source.classes().next().is_none();
         match &*extension(source.path()).unwrap_or_default() {
-            _ if nests_code("BOOT-INF/") => Some(Self::SpringBoot),
-            _ if no_classes && nests_code("WEB-INF/") => Some(Self::WebArchive),
-            "war" | "ear" if no_classes || nests_code("WEB-INF/") => Some(Self::WebArchive),
-            "aar" if no_classes => Some(Self::AndroidLibrary),
+            "ear" if no_classes => Some(Self::EnterpriseArchive),
             "apks" | "apkm" | "xapk" if holds("", ".apk") => Some(Self::ApkSet),
             "jmod" if holds("classes/", ".class") => Some(Self::Jmod),
             _ => None,
@@ -69,6 +59,7 @@ impl Unsupported {
         match source.kind() {
             SourceKind::Folder if holds(b".dex") || holds(b".apk") => Some(Self::FolderOfDex),
             SourceKind::Jar if holds(b".dex") => None,
+            _ if source.find(b"classes.jar").is_some() => Some(Self::AndroidLibrary),
             _ => Self::on_jvm(source),
         }
     }

@@ -96,7 +96,8 @@ pub(crate) fn open(path: &Path) -> Result<(Jar, Index), SourceError> {
     if index.ids().any(|id| index.name(id) == BASE_MANIFEST) {
         show_resources_of_modules(&mut index);
     }
-    let jar = Jar { file, manifest: None, signing: None, misplaced_classes: Vec::new() };
+    let jar =
+        Jar { file: file.into(), manifest: None, signing: None, misplaced_classes: Vec::new() };
     Ok((jar, index.finish()))
 }
 

@@ -1,6 +1,7 @@
 //! What makes a zip a jar: its manifest, and the versions that the manifest turns on.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use parentage_base::{JdkRelease, Name};
 
@@ -16,19 +17,24 @@ const MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
 const VERSIONS: &[u8] = b"META-INF/versions/";
 
 pub(crate) struct Jar {
-    pub(crate) file: ArchiveFile,
+    pub(crate) file: Arc<ArchiveFile>,
     pub(crate) manifest: Option<Result<Manifest, ManifestError>>,
     /// `None` unless the jar has signature files.
     pub(crate) signing: Option<Signing>,
     pub(crate) misplaced_classes: Vec<Name>,
 }
 
-pub(crate) fn open(path: &Path, release: JdkRelease) -> Result<(Jar, Index), SourceError> {
+/// `nested` is the content of a jar inside another, for which `path` is only a name.
+pub(crate) fn open(
+    path: &Path,
+    nested: Option<Vec<u8>>,
+    release: JdkRelease,
+) -> Result<(Jar, Index), SourceError> {
     let mut index = Index::default();
     let mut manifests = Vec::new();
     let mut misplaced_classes = Vec::new();
     let mut has_signature_files = false;
-    let file = zip::open(path, Dialect::Java(release), |name, extent| {
+    let visit = |name: &[u8], extent| {
         if !can_be_found(name) {
             misplaced_classes.extend(name.ends_with(b".class").then(|| name.into()));
             return Ok(());
@@ -38,8 +44,12 @@ pub(crate) fn open(path: &Path, release: JdkRelease) -> Result<(Jar, Index), Sou
         }
         has_signature_files |= signing::is_signature_file(name);
         index.push(&[name], extent)
-    })
-    .map_err(|cause| SourceError::new(path, cause))?;
+    };
+    let file = match nested {
+        Some(bytes) => zip::open_nested(bytes, Dialect::Java(release), visit),
+        None => zip::open(path, Dialect::Java(release), visit),
+    };
+    let file = Arc::new(file.map_err(|cause| SourceError::new(path, cause))?);
 
     let manifest = manifests.last().map(|&extent| {
         let mut bytes = Vec::new();

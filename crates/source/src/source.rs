@@ -2,9 +2,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs};
 
+use parentage_base::limits::MAX_NESTED_BYTES;
 use parentage_base::{JdkRelease, Name, name};
 
 use crate::artifact::Artifacts;
+use crate::file::ArchiveFile;
 use crate::image::ImageFile;
 use crate::index::{Extent, Index};
 use crate::jar::{self, Jar, META_INF};
@@ -27,6 +29,8 @@ pub struct Source {
 enum Storage {
     Folder,
     Jar(Box<Jar>),
+    /// A folder inside an archive.
+    Inner(Arc<ArchiveFile>),
     /// One entry, which has the file's name.
     Dex,
     Module {
@@ -64,7 +68,7 @@ impl Source {
         if metadata.is_dir() {
             Ok(Self::new(path, folder::list(path)?, Storage::Folder))
         } else if metadata.is_file() {
-            let (jar, index) = jar::open(path, release)?;
+            let (jar, index) = jar::open(path, None, release)?;
             Ok(Self::new(path, index, Storage::Jar(Box::new(jar))))
         } else {
             Err(SourceError::new(path, Cause::SpecialFile))
@@ -91,6 +95,49 @@ impl Source {
         }
     }
 
+    /// The folder `name` of this source, such as `WEB-INF/classes`, unless it holds no file.
+    pub fn open_folder(&self, name: &str) -> Result<Option<Self>, SourceError> {
+        let (path, prefix) = (self.path_of(name), format!("{name}/"));
+        let mut index = Index::default();
+        for (entry, name) in self.entries() {
+            if let Some(rest) = name.strip_prefix(prefix.as_bytes()) {
+                let pushed = index.push(&[rest], self.index.extent(entry));
+                pushed.map_err(|cause| SourceError::new(&path, cause))?;
+            }
+        }
+        let storage = self.jar().map_or(Storage::Folder, |jar| Storage::Inner(jar.file.clone()));
+        Ok((index.ids().len() > 0).then(|| Self::new(&path, index.finish(), storage)))
+    }
+
+    /// An entry that is itself a jar. One that is in an archive is held in memory.
+    pub fn open_jar(&self, entry: EntryId, release: JdkRelease) -> Result<Self, SourceError> {
+        let path = self.path_of(&name::text(self.name(entry)));
+        let Some(outer) = self.jar() else { return Self::open(&path, release) };
+        let jars = self.entries().filter(|&(it, name)| it == entry || name.ends_with(b".jar"));
+        if jars.fold(0, |sum, (it, _)| self.size(it).saturating_add(sum)) > MAX_NESTED_BYTES {
+            return Err(SourceError::new(&self.path, Cause::TooMuchNested));
+        }
+        let (name, extent, mut bytes) =
+            (self.stored_name(entry), self.index.extent(entry), Vec::new());
+        zip::read_unlimited(&outer.file, name, extent, &mut Reader::default(), &mut bytes)
+            .map_err(|cause| SourceError::new(&path, cause))?;
+        let (jar, index) = jar::open(&path, Some(bytes), release)?;
+        Ok(Self::new(&path, index, Storage::Jar(Box::new(jar))))
+    }
+
+    /// `app.war!/WEB-INF/lib/a.jar`, as Java writes it.
+    fn path_of(&self, entry: &str) -> PathBuf {
+        let mut path = self.path.clone().into_os_string();
+        path.push(if self.jar().is_some() { "!" } else { "" });
+        PathBuf::from(path).join(entry)
+    }
+
+    /// A small text file's content, if it is there and can be read.
+    pub fn text(&self, name: &str) -> Option<String> {
+        let bytes = self.read(self.find(name.as_bytes())?, &mut Reader::default()).ok()?;
+        Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').to_owned())
+    }
+
     pub(crate) fn module(path: &Path, name: String, image: Arc<ImageFile>, index: Index) -> Self {
         Self::new(path, index, Storage::Module { name, image })
     }
@@ -106,7 +153,7 @@ impl Source {
 
     pub fn kind(&self) -> SourceKind {
         match self.storage {
-            Storage::Folder => SourceKind::Folder,
+            Storage::Folder | Storage::Inner(_) => SourceKind::Folder,
             Storage::Jar(_) => SourceKind::Jar,
             Storage::Dex => SourceKind::Dex,
             Storage::Module { .. } => SourceKind::Module,
@@ -176,6 +223,7 @@ impl Source {
                 return read.map_err(|cause| SourceError::new(&self.path, cause));
             }
             Storage::Jar(jar) => zip::read(&jar.file, name, extent, reader, into),
+            Storage::Inner(file) => zip::read(file, name, extent, reader, into),
             Storage::Module { image, .. } => image.read(extent, reader, into),
         }
         .map_err(|cause| SourceError::new(&self.path, cause).in_entry(name))
@@ -232,7 +280,7 @@ impl fmt::Debug for Source {
 fn class_name(entry: &[u8]) -> Option<&[u8]> {
     let class = entry.strip_suffix(b".class")?;
     // A loader turns every dot of a name into a slash, so it never asks for a path with one.
-    let is_class = !class.starts_with(META_INF)
+    let is_class = ![META_INF, b"WEB-INF/", b"BOOT-INF/"].iter().any(|it| class.starts_with(it))
         && memchr::memchr(b'.', class).is_none()
         && !matches!(name::simple_name(class), b"" | b"module-info");
     is_class.then_some(class)

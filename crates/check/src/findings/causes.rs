@@ -162,9 +162,4 @@ impl<'w> Findings<'_, 'w> {
         }
         finding
     }
-
-    pub(super) fn concealment(&self, class: Class<'w>) -> String {
-        let package = name::dotted(class.declared().package());
-        format!("{} does not export {package}", self.source_name(class.id()))
-    }
 }

@@ -144,13 +144,13 @@ impl<'w> Findings<'_, 'w> {
     /// The launcher needs the main class, and finds `main` by reflection, which loads every class
     /// in the descriptors of the public methods.
     pub(super) fn add_main_classes(&mut self, entries: &EntryPoints) {
-        for AbsentEntry { loader, source, class, role, is_vital } in &entries.absent {
+        for AbsentEntry { loader, source, class, role, declared_in, is_vital } in &entries.absent {
             self.add(
                 if *is_vital { Severity::Error } else { Severity::Warning },
                 Path::default(),
                 |this| {
                     let cause = format!(
-                        "the manifest of {} names absent classes",
+                        "the {declared_in} of {} names absent classes",
                         wording::source_name(this.world.program, *source)
                     );
                     let message = format!("the {role} {class} is not found");

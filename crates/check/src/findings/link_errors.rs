@@ -29,14 +29,12 @@ impl<'w> Findings<'_, 'w> {
                     format!("{} is not found", self.world.names.class(name)),
                 );
             }
-            LinkError::InaccessibleClass { class, denial: Some(_) }
-            | LinkError::InaccessibleSupertype { supertype: class, denial: Some(_), .. } => {
+            LinkError::InaccessibleClass { class, denial: Some(denial) }
+            | LinkError::InaccessibleSupertype { supertype: class, denial: Some(denial), .. } => {
                 let kind =
                     if phase == Phase::Load { Kind::BadSupertype } else { Kind::Inaccessible };
-                let message = format!("{class} is internal to the JDK");
-                return self
-                    .about(user, kind, phase, message, self.concealment(class))
-                    .on_class(class.name());
+                let (message, cause) = self.denial(user, class, denial);
+                return self.about(user, kind, phase, message, cause).on_class(class.name());
             }
             LinkError::CircularConstant => {
                 let (message, cause) =

@@ -8,6 +8,7 @@ mod copies;
 mod implementations;
 mod init_cycles;
 mod link_errors;
+mod modules;
 mod packages;
 mod patches;
 mod providers;
@@ -52,6 +53,7 @@ pub(crate) fn report<'w>(
         unlinkable: Vec::new(),
         notices: wording::notices(world.catalog),
     };
+    findings.add_layer_faults();
     findings.add_unlinkable_classes();
     findings.add_main_classes(&entries);
     findings.add_contested_packages();

@@ -40,6 +40,8 @@ pub(crate) struct Entry<'p> {
     /// The loader whose turn it is when this copy is found. The platform loader also answers
     /// for the JDK's modules that the application's loader defines.
     answered_by: LoaderId,
+    /// Whether its loader asks all the others first, whatever its delegation.
+    comes_last: bool,
     next_copy: Option<ClassId>,
 }
 
@@ -71,7 +73,7 @@ pub(crate) enum Holder {
 /// Why no loader ever looks at a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Obstacle {
-    /// It is in a module of the JDK that nothing requires.
+    /// It is in a module that nothing requires.
     UnresolvedModule,
     /// Its package belongs to this module, and the built-in loaders look only there.
     PackageOfModule(SourceId),
@@ -188,10 +190,7 @@ impl<'p> Catalog<'p> {
         let turn = order.iter().position(|&asked| asked == entry.answered_by)?;
         match entry.obstacle {
             Some(_) => None,
-            // Even a child-first loader must leave `java.*` to the JDK.
-            None if entry.origin != EntryOrigin::Platform && self.is_prohibited(id) => {
-                Some(order.len() + turn)
-            }
+            None if entry.comes_last => Some(order.len() + turn),
             None => Some(turn),
         }
     }
@@ -199,12 +198,7 @@ impl<'p> Catalog<'p> {
     /// Whether the copy's loader is forbidden to define it.
     pub(crate) fn is_prohibited(&self, id: ClassId) -> bool {
         let entry = self.entry(id);
-        is_prohibited(entry.name)
-            && self.program.platform.jdk().is_some()
-            && !matches!(
-                self.loader_kind(entry.loader),
-                LoaderKind::Bootstrap | LoaderKind::Platform
-            )
+        may_not_define(self.program, self.program.loader(entry.loader), entry.name)
     }
 
     pub(crate) fn is_built_in(&self, loader: LoaderId) -> bool {
@@ -216,6 +210,12 @@ impl<'p> Catalog<'p> {
     }
 }
 
+fn may_not_define(program: &Program, loader: &LoaderSpec, name: &[u8]) -> bool {
+    is_prohibited(name)
+        && program.platform.jdk().is_some()
+        && !matches!(loader.kind, LoaderKind::Bootstrap | LoaderKind::Platform)
+}
+
 /// Whether a loader is the JDK's own code, which knows the module of each package.
 fn is_built_in(loader: &LoaderSpec) -> bool {
     loader.kind != LoaderKind::Custom && loader.delegation == Delegation::ParentFirst
@@ -224,9 +224,10 @@ fn is_built_in(loader: &LoaderSpec) -> bool {
 fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>, entries: &mut Vec<Entry<'p>>) {
     for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
         for &PathEntry { source, origin, .. } in &spec.path {
-            let is_module = program.source(source).module_name().is_some();
+            let is_module = program.source(source).module_name().is_some()
+                || program.modules.iter().any(|it| it.sources.contains(&source));
             let unresolved =
-                (is_module && !modules.is_resolved(source)).then_some(Obstacle::UnresolvedModule);
+                (is_module && modules.of(source).is_none()).then_some(Obstacle::UnresolvedModule);
             let answered_by = match spec.parent {
                 Some(platform) if is_module && spec.kind == LoaderKind::Application => platform,
                 _ => loader,
@@ -246,7 +247,12 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>, entries: &mut V
             entries.extend(in_dex.chain(files).map(|(name, holder)| {
                 let owner = (is_built_in(spec) && !is_module)
                     .then(|| modules.owner_of(name::package_of(name)));
-                let obstacle = unresolved.or(owner.flatten().map(Obstacle::PackageOfModule));
+                let obstacle =
+                    unresolved.or(owner.flatten().map(|it| Obstacle::PackageOfModule(it.source())));
+                // Even a child-first loader must leave `java.*` to the JDK.
+                let comes_last = origin != EntryOrigin::Platform
+                    && may_not_define(program, spec, name)
+                    || spec.packaging.as_ref().is_some_and(|it| it.leaves_to_container(name));
                 Entry {
                     name,
                     loader,
@@ -255,6 +261,7 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>, entries: &mut V
                     origin,
                     obstacle,
                     answered_by,
+                    comes_last,
                     next_copy: None,
                 }
             }));
@@ -277,6 +284,7 @@ fn list_stand_ins(program: &Program) -> Vec<Entry<'_>> {
             origin,
             obstacle: None,
             answered_by: loader,
+            comes_last: false,
             next_copy: None,
         }
     };

@@ -1,10 +1,10 @@
 //! One thread's view of the world, as the linker's [`Hierarchy`].
 
+use parentage_base::Name;
 use parentage_base::limits::MAX_HIERARCHY_DEPTH;
-use parentage_base::{Name, name};
 use parentage_link::load::{derive, find_superinterfaces};
 use parentage_link::{Class as _, Hierarchy, ModuleDenial, Profile};
-use parentage_program::{LoaderId, LoaderKind};
+use parentage_program::{LoaderId, LoaderKind, SourceId};
 use parentage_source::Reader;
 
 use super::class::Loaded;
@@ -104,8 +104,7 @@ impl<'w> Linker<'w> {
             source: entry.source,
             flags: declaration.flags(),
             is_platform: entry.is_platform(),
-            is_concealed: entry.is_platform()
-                && world.catalog.modules.conceals(declaration.package()),
+            is_concealed: world.catalog.modules.conceals(entry.source, declaration.package()),
             depth,
             names: world.names,
             declaration,
@@ -135,10 +134,8 @@ impl<'w> Linker<'w> {
         culprit
     }
 
-    fn is_in_jdk_module(&self, loader: LoaderId, class: &[u8]) -> bool {
-        let catalog = self.world.catalog;
-        catalog.modules.owner_of(name::package_of(class)).is_some()
-            && catalog.find(loader, class).is_some_and(|id| catalog.entry(id).is_platform())
+    fn source_of(&self, loader: LoaderId, class: &[u8]) -> Option<SourceId> {
+        Some(self.world.entry(self.world.catalog.find(loader, class)?).source)
     }
 }
 
@@ -156,7 +153,6 @@ impl<'w> Hierarchy for Linker<'w> {
         self.load(id).map_err(Unloadable::Broken)
     }
 
-    /// The JDK's modules are taken to be consistent among themselves.
     #[inline]
     fn check_module_access(
         &self,
@@ -164,14 +160,18 @@ impl<'w> Hierarchy for Linker<'w> {
         name: &[u8],
         target: Class<'w>,
     ) -> Result<(), ModuleDenial> {
-        if target.0.is_concealed && !self.is_in_jdk_module(loader, name) {
-            return Err(ModuleDenial::NotExported);
+        if !target.0.is_concealed && self.world.program.modules.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let (modules, package) = (&self.world.catalog.modules, target.declared().package());
+        self.source_of(loader, name)
+            .map_or(Ok(()), |from| modules.check_access(from, target.source(), package))
     }
 
     fn is_in_module_of(&self, loader: LoaderId, name: &[u8], other: Class<'w>) -> bool {
-        loader == other.loader() && self.is_in_jdk_module(loader, name) == other.is_platform()
+        let module = |source| self.world.catalog.modules.of(source).map(|it| it.source());
+        loader == other.loader()
+            && self.source_of(loader, name).and_then(module) == module(other.source())
     }
 
     #[inline]

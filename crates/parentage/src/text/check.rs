@@ -168,6 +168,9 @@ pub(crate) fn entry_point(EntryPoint { rule, name }: &EntryPoint) -> String {
     match rule {
         EntryRule::Main | EntryRule::Pattern => name.clone(),
         EntryRule::MainClass => format!("the Main-Class {name}"),
+        EntryRule::StartClass => format!("the Start-Class {name}"),
+        EntryRule::WebApplication => format!("the servlets, filters and listeners of {name}"),
+        EntryRule::Module => format!("every class in the module {name}"),
         EntryRule::Components => format!("the components of {name}"),
         EntryRule::Folder | EntryRule::FirstEntry => format!("every class in {name}"),
     }

@@ -133,7 +133,9 @@ pub(crate) fn open(
     loaders.extend(declared.iter().zip(paths).map(|(loader, path)| spec(loader, path, api)));
     Ok(Program {
         platform: Platform::Android(android),
-        sources: files.sources.into(),
+        sources: files.sources.into_iter().map(Into::into).collect(),
+        modules: Vec::new(),
+        unnamed_hosts: Vec::new(),
         code: files.code.into(),
         loaders,
         application: id_of(application),

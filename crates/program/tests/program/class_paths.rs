@@ -89,9 +89,7 @@ fn other_kinds_of_file_are_refused_by_name() {
     for (name, bytes, cause) in [
         ("M.class", b"\xCA\xFE\xBA\xBE".to_vec(), "a class file"),
         ("M.java", b"class M {}".to_vec(), "source code"),
-        ("a.aar", zip("classes.jar"), "an AAR"),
-        ("a.war", zip("WEB-INF/classes/p/M.class"), "web"),
-        ("boot.jar", zip("BOOT-INF/lib/a.jar"), "Spring Boot"),
+        ("a.ear", zip("shop.war"), "an EAR"),
         ("a.jmod", [b"JM\x01\0".to_vec(), zip("classes/p/M.class")].concat(), "jmod"),
     ] {
         dir.file(name, bytes);

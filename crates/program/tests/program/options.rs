@@ -59,8 +59,8 @@ fn a_launch_line_ends_at_its_main_class_or_jar() {
 fn wrong_options_are_named() {
     for (line, message) in [
         ("-cp", "-cp needs a value"),
-        ("--module-path=mods", "--module-path is not supported yet"),
-        ("-- java -m app/p.M", "-m is not supported yet"),
+        ("--limit-modules=m", "--limit-modules is not supported yet"),
+        ("--patch-module m", "--patch-module m: expected MODULE=PATH"),
         ("-- java --frobnicate p.M", "--frobnicate is not an option of java"),
         ("--add-opens m/p", "--add-opens m/p: expected MODULE/PACKAGE=TARGET[,TARGET…]"),
         ("-- mvn test", "expected a launch line after --, such as: -- java -cp app.jar Main"),

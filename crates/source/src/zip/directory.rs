@@ -4,7 +4,7 @@
 //! must be the JDK's: it trusts the directory's size, and takes its offset to be relative.
 
 use parentage_base::name;
-use rawzip::{CompressionMethod, FileReader, ReaderAt};
+use rawzip::{CompressionMethod, ReaderAt};
 
 use super::{Dialect, LOCAL_SIGNATURE, number};
 use crate::Cause;
@@ -34,7 +34,7 @@ pub(super) struct Directory {
 }
 
 impl Directory {
-    pub(super) fn read(file: &FileReader, len: u64) -> Result<Self, Cause> {
+    pub(super) fn read(file: &impl ReaderAt, len: u64) -> Result<Self, Cause> {
         let end = End::find(file, len)?.with_zip64(file);
         let (start, prefix) = end.start_and_prefix().ok_or(Cause::DamagedDirectory)?;
         if end.size > MAX_DIRECTORY_BYTES || end.size > 0 && !has(file, start, RECORD_SIGNATURE) {
@@ -76,7 +76,7 @@ struct End {
 }
 
 impl End {
-    fn find(file: &FileReader, len: u64) -> Result<Self, Cause> {
+    fn find(file: &impl ReaderAt, len: u64) -> Result<Self, Cause> {
         // Nearly every jar has no comment.
         for comment in [0, LONGEST_COMMENT] {
             let start = len.saturating_sub(END_BYTES as u64 + comment);
@@ -100,7 +100,7 @@ impl End {
         })
     }
 
-    fn points_at_headers(self, file: &FileReader) -> bool {
+    fn points_at_headers(self, file: &impl ReaderAt) -> bool {
         self.start_and_prefix().is_some_and(|(start, prefix)| {
             has(file, start, RECORD_SIGNATURE) && has(file, prefix, LOCAL_SIGNATURE)
         })
@@ -112,7 +112,7 @@ impl End {
     }
 
     /// The zip64 record takes over if it agrees with this one. Its own offset is absolute.
-    fn with_zip64(self, file: &FileReader) -> Self {
+    fn with_zip64(self, file: &impl ReaderAt) -> Self {
         let zip64 = || {
             let at = self.at.checked_sub(LOCATOR_BYTES as u64)?;
             let at = number(&signed::<LOCATOR_BYTES>(file, at, LOCATOR_SIGNATURE)?[8..16]);
@@ -180,12 +180,12 @@ impl<'a> Record<'a> {
 }
 
 /// The `N` bytes at an offset, if they start with `signature`.
-fn signed<const N: usize>(file: &FileReader, at: u64, signature: &[u8; 4]) -> Option<[u8; N]> {
+fn signed<const N: usize>(file: &impl ReaderAt, at: u64, signature: &[u8; 4]) -> Option<[u8; N]> {
     let mut bytes = [0; N];
     file.read_exact_at(&mut bytes, at).ok()?;
     bytes.starts_with(signature).then_some(bytes)
 }
 
-fn has(file: &FileReader, at: u64, signature: &[u8; 4]) -> bool {
+fn has(file: &impl ReaderAt, at: u64, signature: &[u8; 4]) -> bool {
     signed::<4>(file, at, signature).is_some()
 }

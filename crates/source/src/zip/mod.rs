@@ -42,6 +42,16 @@ pub(crate) fn open(
     Ok(ArchiveFile::new(path, file, len))
 }
 
+/// The same for an archive that was read out of another.
+pub(crate) fn open_nested(
+    bytes: Vec<u8>,
+    dialect: Dialect,
+    visit: impl FnMut(&[u8], Extent) -> Result<(), Cause>,
+) -> Result<ArchiveFile, Cause> {
+    Directory::read(&bytes, bytes.len() as u64)?.for_each_file(dialect, visit)?;
+    Ok(ArchiveFile::Nested(bytes))
+}
+
 /// Reads an entry, nearly always with one system call. Like the JDK, it checks no checksum.
 pub(crate) fn read(
     file: &ArchiveFile,
@@ -50,8 +60,20 @@ pub(crate) fn read(
     reader: &mut Reader,
     into: &mut Vec<u8>,
 ) -> Result<(), Cause> {
-    let size = within_limit(extent.size)?;
-    let stored_size = within_limit(extent.compressed_size.unwrap_or(extent.size))?;
+    within_limit(extent.size.max(extent.compressed_size.unwrap_or(0)))?;
+    read_unlimited(file, stored_name, extent, reader, into)
+}
+
+/// For a caller that has limited the entry's size.
+pub(crate) fn read_unlimited(
+    file: &ArchiveFile,
+    stored_name: &[u8],
+    extent: Extent,
+    reader: &mut Reader,
+    into: &mut Vec<u8>,
+) -> Result<(), Cause> {
+    let size = extent.size as usize;
+    let stored_size = extent.compressed_size.unwrap_or(extent.size).min(file.len()) as usize;
     let likely = LOCAL_HEADER_BYTES + stored_name.len() + USUAL_EXTRA_BYTES + stored_size;
     let in_file =
         |wanted: usize| file.len().saturating_sub(extent.offset).min(wanted as u64) as usize;

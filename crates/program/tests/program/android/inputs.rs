@@ -171,7 +171,7 @@ fn what_only_wraps_code_is_refused_with_advice() {
     for (input, advice) in [
         ("~/out", "ART reads no code from a folder"),
         ("~/splits", "ART reads no code from a folder"),
-        ("~/lib.aar", "an AAR is a library to build with"),
+        ("~/lib.aar", "an AAR holds class files"),
         ("~/app.apks", "this is a set of APKs"),
     ] {
         for args in [&[input][..], &["~/app.apk", input]] {

@@ -1,16 +1,22 @@
 //! Programs for a JVM: the JDK's own loaders, and the user's above them.
 
+mod archives;
+mod module_path;
+
 use std::ffi::{OsStr, OsString};
+use std::sync::Arc;
 
 use crate::class_path::{Expander, Request, files_in};
 use crate::content::Choice;
-use crate::declared::{Declared, Parent};
+use crate::declared::{Declared, Parent, record_openers};
 use crate::module_loaders::loader_of;
 use crate::opener::Opener;
 use crate::{
     Delegation, Description, EntryOrigin, Jdk, LoaderId, LoaderKind, LoaderSpec, PathEntry,
-    Platform, Program, ProgramError, SourceId,
+    Platform, Program, ProgramError, SourceId, UnnamedHost,
 };
+
+pub use module_path::PathModule;
 
 const BOOTSTRAP: LoaderId = LoaderId(0);
 const PLATFORM: LoaderId = LoaderId(1);
@@ -41,7 +47,7 @@ pub(crate) fn open(
     let (jdk, mut opener) = Jdk::open(description)?;
     description.java.ensure_accepted_by(jdk.release)?;
     opener.class_file_input = choice.decided_by;
-    Builder { description, jdk, opener, expander }.build(declared)
+    Builder { description, jdk, opener, expander, unnamed_hosts: Vec::new() }.build(declared)
 }
 
 struct Builder<'a> {
@@ -49,6 +55,7 @@ struct Builder<'a> {
     jdk: Jdk,
     opener: Opener,
     expander: Expander,
+    unnamed_hosts: Vec<UnnamedHost>,
 }
 
 impl Builder<'_> {
@@ -62,6 +69,18 @@ impl Builder<'_> {
             loaders.push(self.open_declared(declared)?);
         }
 
+        record_openers(declared, &mut loaders);
+        let modules = self.open_module_path()?;
+        let on_module_path = modules.iter().flat_map(|it| &it.sources);
+        let own = &mut loaders[application.0 as usize].path;
+        let first = own.partition_point(|it| it.origin == EntryOrigin::Platform);
+        own.splice(
+            first..first,
+            on_module_path.map(|&source| PathEntry { source, origin: EntryOrigin::Named }),
+        );
+        let application = self.unpack(&mut loaders, application)?;
+        self.opener.notices.extend(self.unnamed_hosts.iter().map(|it| it.notice().to_owned()));
+
         let mut java = self.description.java.clone();
         if let Some(jar) = java.jar.as_ref().and_then(|jar| self.opener.find(jar))
             && let Some(manifest) = jar.manifest()
@@ -72,7 +91,9 @@ impl Builder<'_> {
         let notices = self.expander.notices.into_iter().chain(self.opener.notices);
         Ok(Program {
             platform: Platform::Jdk(self.jdk),
-            sources: self.opener.sources.into(),
+            sources: self.opener.sources.into_iter().map(Arc::new).collect(),
+            modules,
+            unnamed_hosts: self.unnamed_hosts,
             code: Default::default(),
             mapping: None,
             loaders,

@@ -1,0 +1,192 @@
+//! The modules of the boot layer: which packages each has, exports and reads.
+
+mod resolution;
+
+use hashbrown::{HashMap, HashSet};
+use parentage_base::{Name, name};
+use parentage_link::ModuleDenial;
+use parentage_program::{ALL_UNNAMED, Jdk, Program, SourceId};
+use parentage_source::Reader;
+
+pub(crate) use resolution::Module;
+
+use crate::Error;
+use resolution::named;
+
+/// A place among the resolved modules. `None` is an unnamed module.
+type Place = Option<usize>;
+
+#[derive(Default)]
+pub(crate) struct Modules<'p> {
+    pub resolved: Vec<Module>,
+    /// Each package that two modules have, with the one that is taken to own it and the other.
+    pub split: Vec<(&'p [u8], [SourceId; 2])>,
+    /// About options that name no such module or package.
+    pub notices: Vec<String>,
+    places: HashMap<SourceId, usize>,
+    packages: HashMap<&'p [u8], Package>,
+    /// Whom the program's own explicit modules read.
+    reads: HashSet<(usize, Place)>,
+}
+
+struct Package {
+    module: usize,
+    is_exported: bool,
+    /// The modules that a qualified export names.
+    friends: Vec<Place>,
+}
+
+impl<'p> Modules<'p> {
+    pub(super) fn resolve(program: &'p Program) -> Result<Self, Error> {
+        let Some(jdk) = program.platform.jdk() else { return Ok(Self::default()) };
+        let resolved = resolution::resolve(program, jdk)?;
+        let mut modules = Self::default();
+        (0..resolved.len()).for_each(|place| modules.add(program, &resolved, place));
+        modules.resolved = resolved;
+        for package in packages_of_jdk_8(program, jdk).lines() {
+            modules.export(package, [None]);
+        }
+        let java = &program.java;
+        for grant in java.add_exports.iter().chain(&java.add_opens) {
+            let (module, package) = (&grant.module, &grant.package);
+            let owner = modules.packages.get(&*Name::from_dotted(package));
+            if owner.is_some_and(|it| modules.resolved[it.module].name == *module) {
+                modules.export(package, targets(&grant.targets, &modules.resolved));
+            } else {
+                modules.notices.push(format!(
+                    "{module}/{package} is ignored: no such module has that package"
+                ));
+            }
+        }
+        for grant in &java.add_reads {
+            if let Some(reader) = named(&grant.module, &modules.resolved) {
+                let read = targets(&grant.targets, &modules.resolved);
+                modules.reads.extend(read.into_iter().map(|it| (reader, it)));
+            }
+        }
+        Ok(modules)
+    }
+
+    /// The resolved module that a source is, or patches.
+    pub(crate) fn of(&self, source: SourceId) -> Option<&Module> {
+        Some(&self.resolved[*self.places.get(&source)?])
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<&Module> {
+        Some(&self.resolved[named(name, &self.resolved)?])
+    }
+
+    pub(crate) fn owner_of(&self, package: &[u8]) -> Option<&Module> {
+        self.packages.get(package).map(|package| &self.resolved[package.module])
+    }
+
+    /// Whether a source is a module that keeps this package from the class path.
+    pub(crate) fn conceals(&self, source: SourceId, package: &[u8]) -> bool {
+        self.places.contains_key(&source)
+            && self
+                .packages
+                .get(package)
+                .is_some_and(|it| !it.is_exported && !it.friends.contains(&None))
+    }
+
+    /// Whether the module of one source reads that of another. Only an explicit one can fail to.
+    pub(crate) fn reads(&self, from: SourceId, to: SourceId) -> bool {
+        let [from, to] = [from, to].map(|it| self.places.get(&it).copied());
+        from.is_none_or(|it| {
+            self.resolved[it].descriptor.is_none() || self.reads.contains(&(it, to))
+        })
+    }
+
+    /// JVMS 5.4.4. The JDK's modules are taken to be consistent among themselves.
+    pub(crate) fn check_access(
+        &self,
+        from: SourceId,
+        to: SourceId,
+        package: &[u8],
+    ) -> Result<(), ModuleDenial> {
+        let is_read = self.reads(from, to);
+        let [from, to] = [from, to].map(|it| self.places.get(&it).copied());
+        if from == to || from.is_some_and(|it| self.resolved[it].is_of_jdk) {
+            return Ok(());
+        }
+        if !is_read {
+            return Err(ModuleDenial::NotRead);
+        }
+        match to.and_then(|_| self.packages.get(package)) {
+            Some(it) if !it.is_exported && !it.friends.contains(&from) => {
+                Err(ModuleDenial::NotExported)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn add(&mut self, program: &'p Program, resolved: &[Module], place: usize) {
+        let module = &resolved[place];
+        self.places.extend(module.sources.iter().map(|&source| (source, place)));
+        let is_exported = module.descriptor.as_ref().is_none_or(|it| it.is_open);
+        for (_, class) in module.sources.iter().flat_map(|&it| program.source(it).classes()) {
+            let (name, own) = (
+                name::package_of(class),
+                Package { module: place, is_exported, friends: Vec::new() },
+            );
+            let owner = self.packages.entry(name).or_insert(own).module;
+            if owner != place && !module.is_of_jdk {
+                let split = (name, [resolved[owner].source(), module.source()]);
+                self.split.extend((!self.split.contains(&split)).then_some(split));
+            }
+        }
+        // To the virtual machine, an open package is an exported one.
+        for grant in module.descriptor.iter().flat_map(|it| it.exports.iter().chain(&it.opens)) {
+            if let Some(package) = self.packages.get_mut(&*Name::from_dotted(&grant.package)) {
+                package.is_exported |= grant.to.is_empty();
+                package.friends.extend(targets(&grant.to, resolved));
+            }
+        }
+        if !module.is_of_jdk {
+            self.add_reads(resolved, place);
+        }
+    }
+
+    /// A module reads what it requires, and what that requires transitively. An automatic module
+    /// counts as requiring every other one so.
+    fn add_reads(&mut self, resolved: &[Module], reader: usize) {
+        let required = |it: &parentage_classfile::Requires| named(&it.name, resolved);
+        let mut pending: Vec<_> = resolved[reader].requires().filter_map(required).collect();
+        while let Some(place) = pending.pop() {
+            if self.reads.insert((reader, Some(place))) {
+                pending.extend(
+                    resolved[place].requires().filter(|it| it.is_transitive).filter_map(required),
+                );
+                if resolved[place].descriptor.is_none() {
+                    pending.extend(
+                        (0..resolved.len()).filter(|&it| resolved[it].descriptor.is_none()),
+                    );
+                }
+            }
+        }
+    }
+
+    fn export(&mut self, package: &str, to: impl IntoIterator<Item = Place>) {
+        if let Some(package) = self.packages.get_mut(&*Name::from_dotted(package)) {
+            package.friends.extend(to);
+        }
+    }
+}
+
+fn targets(names: &[String], resolved: &[Module]) -> Vec<Place> {
+    let place = |name: &String| {
+        if name == ALL_UNNAMED { Some(None) } else { named(name, resolved).map(Some) }
+    };
+    names.iter().filter_map(place).collect()
+}
+
+/// JDK 9 to 15 open to the class path every package that JDK 8 had, and list them in `java.base`.
+fn packages_of_jdk_8(program: &Program, jdk: &Jdk) -> String {
+    let mut modules = jdk.modules.iter().map(|&id| program.source(id));
+    let base =
+        modules.find(|it| it.module_name() == Some("java.base") && !jdk.release.at_least(16));
+    let list = base.and_then(|base| {
+        base.read(base.find(b"jdk/internal/module/jdk8_packages.dat")?, &mut Reader::default()).ok()
+    });
+    String::from_utf8_lossy(&list.unwrap_or_default()).into_owned()
+}
