@@ -66,6 +66,15 @@ pub const MAX_MANIFEST_NAME_BYTES: usize = 2048;
 /// The most bytes in a mapping file.
 pub const MAX_MAPPING_BYTES: u64 = 2 << 30;
 
+/// The most fixes that are tried in one check.
+pub const MAX_FIX_TRIALS: usize = 16;
+
+/// The most classes that those trials may link, together, unless the user asks for them.
+pub const QUICK_FIX_CLASSES: usize = 100_000;
+
+/// The most jars beside the inputs that are searched for an absent class.
+pub const MAX_NEIGHBOUR_JARS: usize = 1_000;
+
 /// The longest chain of supertypes above one class.
 pub const MAX_HIERARCHY_DEPTH: usize = 1_000;
 

@@ -8,6 +8,7 @@ use parentage_program::{
 };
 use parentage_source::SourceKind;
 
+use crate::frameworks::add_web_components;
 use crate::linkage::Linkage;
 use crate::report::{self, EntryRule};
 use crate::world::{Class, ClassId, Method};
@@ -24,6 +25,7 @@ pub(crate) struct EntryPoints {
     /// Whether the user named them.
     pub are_named: bool,
     pub absent: Vec<AbsentEntry>,
+    pub notices: Vec<String>,
     pub described: Vec<report::EntryPoint>,
 }
 
@@ -138,6 +140,7 @@ impl EntryPoints {
             self.describe(EntryRule::StartClass, class);
         }
         if packaging.is_web_application {
+            add_web_components(self, linkage, loader, packaging.archive);
             self.describe(
                 EntryRule::WebApplication,
                 &wording::source_path(program, packaging.archive),
@@ -304,7 +307,7 @@ pub(crate) fn lookup_main(class: Class<'_>) -> Option<Method<'_>> {
 }
 
 /// Whether a name matches a pattern in which `*` stands for any run of characters.
-fn matches(pattern: &[u8], name: &[u8]) -> bool {
+pub(crate) fn matches(pattern: &[u8], name: &[u8]) -> bool {
     let mut pieces = pattern.split(|&byte| byte == b'*');
     let rest = pieces.next().and_then(|first| name.strip_prefix(first));
     let Some(last) = pieces.next_back() else { return rest.is_some_and(<[u8]>::is_empty) };

@@ -11,6 +11,9 @@ pub mod report;
 mod entry;
 mod error;
 mod findings;
+mod fixes;
+mod frameworks;
+mod intent;
 mod linkage;
 mod names;
 mod patch;
@@ -22,12 +25,14 @@ mod tree;
 mod which;
 mod wording;
 mod world;
+mod xml;
 
 use hashbrown::HashSet;
 use parentage_base::Name;
-use parentage_program::Program;
+use parentage_program::{Program, SourceId};
 
 pub use error::Error;
+pub use fixes::{Effort, KnownErrors, add_fixes};
 pub use tree::tree;
 pub use which::which;
 
@@ -69,11 +74,11 @@ pub fn check<T>(
     conclude: impl FnOnce(Report) -> T,
 ) -> Result<T, Error> {
     let Some(unpatched) = program.without_patches() else {
-        let pass = Pass { lists_notes: options.lists_notes, early_classes: None };
+        let pass = Pass { lists_notes: options.lists_notes, ..Pass::default() };
         return examine(program, options, pass, progress, |report, _| conclude(report));
     };
     // Notes take part in the comparison: a patch can turn one into an error.
-    let pass = Pass { lists_notes: true, early_classes: None };
+    let pass = Pass { lists_notes: true, ..Pass::default() };
     let before = examine(&unpatched, options, pass, progress, |report, linkage| {
         (report.findings, patch::early_classes(linkage))
     });
@@ -88,11 +93,13 @@ pub fn check<T>(
     )
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Pass<'a> {
     lists_notes: bool,
     /// For a patched program, the classes that load before any patch can.
     early_classes: Option<&'a HashSet<Name>>,
+    /// A source that is taken as if it were compiled again for this JDK.
+    recompiled: Option<SourceId>,
 }
 
 fn examine<T>(
@@ -103,7 +110,7 @@ fn examine<T>(
     conclude: impl FnOnce(Report, &Linkage<'_>) -> T,
 ) -> Result<T, Error> {
     let catalog = Catalog::new(program)?;
-    let world = World::new(&catalog);
+    let world = World::new(&catalog).recompiling(pass.recompiled);
     if !catalog.ids().any(|id| world.is_checked(id)) {
         return Err(Error::NoClasses);
     }

@@ -85,6 +85,9 @@ pub struct Finding {
     /// For an error, the methods that lead to it from an entry point.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reached_by: Vec<String>,
+    /// A change that removed the errors of this cause when the program was checked with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

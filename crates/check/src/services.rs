@@ -4,14 +4,24 @@ use hashbrown::HashMap;
 use parentage_base::{Name, Signature, name};
 use parentage_link::{Class as _, Hierarchy as _};
 use parentage_program::{EntryOrigin, LoaderId, SourceId};
-use parentage_source::{EntryId, service_providers};
+use parentage_source::{EntryId, Source, properties, service_providers};
 
 use crate::world::{Catalog, Class, ClassId, Linker, Method, Unloadable};
+
+const DRIVER: &[u8] = b"java/sql/Driver";
+const SCRIPT_ENGINE: &[u8] = b"javax/script/ScriptEngineFactory";
+
+/// Whether the JDK carries on when a provider of this service fails.
+pub(crate) fn is_loaded_leniently(service: &[u8]) -> bool {
+    matches!(service, DRIVER | SCRIPT_ENGINE)
+}
 
 pub(crate) struct Services<'p> {
     /// In the order of the loaders and their paths.
     pub files: Vec<ServiceFile<'p>>,
     by_service: HashMap<Name, Vec<usize>>,
+    /// What Spring's `spring.factories` and `.imports` files list under each type.
+    factories: HashMap<Name, Vec<Name>>,
 }
 
 #[derive(Clone)]
@@ -45,6 +55,7 @@ impl<'p> Services<'p> {
     pub(crate) fn new(catalog: &Catalog<'p>) -> Self {
         let program = catalog.program;
         let (mut files, mut by_service) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let mut factories = HashMap::<_, Vec<_>>::new();
         for (loader, spec) in (0..).map(LoaderId).zip(&program.loaders) {
             for source in
                 spec.path.iter().filter(|it| it.origin != EntryOrigin::Platform).map(|it| it.source)
@@ -69,16 +80,50 @@ impl<'p> Services<'p> {
                                 .iter()
                                 .for_each(|it| add(&it.service, file, Some(it.providers.clone())));
                         }
+                        _ if path.starts_with(b"META-INF/spring") => {
+                            for (key, names) in
+                                spring_factories(program.source(source), &name::text(path))
+                            {
+                                let names =
+                                    names.split([',', '\n']).map(|it| Name::from_dotted(it.trim()));
+                                factories.entry(Name::from_dotted(&key)).or_default().extend(names);
+                            }
+                        }
                         _ => {}
                     }
                 }
             }
         }
-        Self { files, by_service }
+        Self { files, by_service, factories }
     }
 
     pub(crate) fn is_service(&self, class: &[u8]) -> bool {
-        self.by_service.contains_key(class)
+        self.by_service.contains_key(class) || self.factories.contains_key(class)
+    }
+
+    pub(crate) fn factories(&self, key: &[u8]) -> &[Name] {
+        self.factories.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    /// The service that a static method or a constructor of the JDK loads, if it has providers.
+    pub(crate) fn loaded_by(&self, method: Method<'p>) -> Option<&'p [u8]> {
+        let class = method.class.declared().name();
+        let service: &[u8] = match (class, method.signature().name) {
+            (b"java/sql/DriverManager", b"getConnection" | b"getDriver" | b"getDrivers") => DRIVER,
+            (b"java/nio/charset/Charset", b"forName" | b"isSupported" | b"availableCharsets") => {
+                b"java/nio/charset/spi/CharsetProvider"
+            }
+            (b"java/nio/file/FileSystems", b"newFileSystem" | b"getFileSystem") => {
+                b"java/nio/file/spi/FileSystemProvider"
+            }
+            (b"java/nio/file/Files", b"probeContentType") => b"java/nio/file/spi/FileTypeDetector",
+            (b"java/lang/System", b"getLogger") => b"java/lang/System$LoggerFinder",
+            (b"javax/script/ScriptEngineManager", name::INIT) => SCRIPT_ENGINE,
+            // XML's factories, and the `provider()` of channels and others, are their own services.
+            (_, b"newInstance" | b"newFactory" | b"provider" | b"installedProviders") => class,
+            _ => return None,
+        };
+        self.by_service.contains_key(service).then_some(service)
     }
 
     /// The providers that `ServiceLoader.load(service, loader)` would go through.
@@ -114,6 +159,16 @@ impl<'p> Services<'p> {
             }
         }
         providers
+    }
+}
+
+/// Each type that a file of Spring's names, with the list of its classes.
+fn spring_factories(source: &Source, file: &str) -> Vec<(String, String)> {
+    let text = || source.text(file).unwrap_or_default();
+    match file.strip_prefix("META-INF/spring/").and_then(|it| it.strip_suffix(".imports")) {
+        Some(key) => vec![(key.to_owned(), text())],
+        None if file == "META-INF/spring.factories" => properties(&text()),
+        None => Vec::new(),
     }
 }
 

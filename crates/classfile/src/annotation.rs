@@ -6,7 +6,38 @@ use smallvec::{SmallVec, smallvec};
 use crate::reader::Reader;
 use crate::{Attributes, ClassFile};
 
+/// A runtime-visible annotation on a class or one of its methods.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Annotation<'a> {
+    /// The method's index, unless it is on the class.
+    pub method: Option<u32>,
+    pub class: &'a [u8],
+    /// The strings and the names of the classes among its values, at any depth.
+    pub values: Vec<&'a [u8]>,
+}
+
 impl<'a> ClassFile<'a> {
+    pub fn annotations(&self) -> Vec<Annotation<'a>> {
+        let of_methods = (0..).zip(&self.methods).map(|(index, it)| (Some(index), it.attributes));
+        let class_at = |index| FieldType(self.pool.utf8(index)?).element_class();
+        let mut annotations = Vec::new();
+        for (method, attributes) in [(None, self.attributes)].into_iter().chain(of_methods) {
+            let mut reader = Reader(
+                attributes.find(&self.pool, "RuntimeVisibleAnnotations").unwrap_or_default(),
+            );
+            annotations.extend((0..reader.u16().unwrap_or(0)).map_while(|_| {
+                let (class, mut values) = (class_at(reader.u16().ok()?)?, Vec::new());
+                visit_elements(&mut reader, |tag, index| match tag {
+                    b's' => values.extend(self.pool.utf8(index)),
+                    b'c' => values.extend(class_at(index)),
+                    _ => {}
+                })?;
+                Some(Annotation { method, class, values })
+            }));
+        }
+        annotations
+    }
+
     /// The classes of the runtime-visible annotations on the class, its fields and its methods,
     /// once for each use. Annotations that are values of others are not listed.
     pub fn annotation_types(&self) -> impl Iterator<Item = &'a [u8]> {
@@ -30,12 +61,12 @@ fn type_indices(attribute: &[u8]) -> impl Iterator<Item = u16> {
     let count = reader.u16().unwrap_or(0);
     (0..count).map_while(move |_| {
         let type_index = reader.u16().ok()?;
-        skip_elements(&mut reader).map(|()| type_index)
+        visit_elements(&mut reader, |_, _| {}).map(|()| type_index)
     })
 }
 
-/// Skips one annotation's `element_value_pairs`. Values nest to any depth, so this keeps a stack.
-fn skip_elements(reader: &mut Reader<'_>) -> Option<()> {
+/// Visits the tag and index of each constant in one annotation. Values nest to any depth, so this keeps a stack.
+fn visit_elements(reader: &mut Reader<'_>, mut visit: impl FnMut(u8, u16)) -> Option<()> {
     struct List {
         left: u16,
         has_names: bool,
@@ -52,7 +83,10 @@ fn skip_elements(reader: &mut Reader<'_>) -> Option<()> {
             reader.u16().ok()?;
         }
         match (reader.u8().ok()?, reader.u16().ok()?) {
-            (b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z' | b's' | b'c', _) => {}
+            (
+                tag @ (b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z' | b's' | b'c'),
+                index,
+            ) => visit(tag, index),
             (b'e', _) => _ = reader.u16().ok()?,
             (b'[', left) => open.push(List { left, has_names: false }),
             (b'@', _) => open.push(List { left: reader.u16().ok()?, has_names: true }),

@@ -25,6 +25,7 @@ mod reflection;
 mod rename;
 mod set;
 
+pub use annotation::Annotation;
 pub use attribute::{Attribute, AttributeKind, Attributes, Place};
 pub use class::{BootstrapMethod, ClassFile, FieldInfo, MethodInfo};
 pub use code::{Code, Handler, LocalVariable};

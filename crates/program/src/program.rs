@@ -100,6 +100,16 @@ impl Program {
         })
     }
 
+    /// The program with one more jar at the end of a loader's path.
+    pub fn with_jar(&self, loader: LoaderId, jar: Source) -> Self {
+        let (mut program, source) = (self.clone(), SourceId(self.sources.len() as u32));
+        program.sources.push(Arc::new(jar));
+        program.loaders[loader.0 as usize]
+            .path
+            .push(PathEntry { source, origin: EntryOrigin::Named });
+        program
+    }
+
     /// The dex files that ART reads from a source, in lookup order.
     pub fn dex_files(&self, source: SourceId) -> &[DexEntry] {
         self.code.get(source.0 as usize).map_or(&[], |code| &code.dex_files)

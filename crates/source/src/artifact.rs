@@ -131,21 +131,8 @@ impl Pom {
         })
     }
 
-    /// How well the coordinates match an entry's package, if they do. A group alone is not
-    /// enough, since `org.apache.commons` has many libraries.
     fn claim(&self, entry: &str) -> Option<usize> {
-        let known = |&(artifact, package)| artifact == self.artifact && entry.starts_with(package);
-        if KNOWN_PACKAGES.iter().any(known) {
-            return Some(usize::MAX);
-        }
-        let package = entry.rsplit_once('/')?.0;
-        let in_package = |word: &str| package.split('/').any(|segment| segment == word);
-        let words = || self.artifact.split(['-', '.']);
-        let is_accounted_for = |word| in_package(word) || GENERIC_WORDS.contains(&word);
-        let named = words().all(is_accounted_for);
-        let matched = words().filter(|word| in_package(word)).count();
-        let grouped = self.group.split(['-', '.']).all(is_accounted_for);
-        (named && matched > 0 && grouped).then_some(matched)
+        library_claim(&self.group, &self.artifact, entry)
     }
 
     /// False if the pom describes only a minority of the classes, or these are in dex files.
@@ -161,4 +148,21 @@ impl Pom {
     fn to_artifact(&self, embedded: bool) -> Artifact {
         Artifact { name: self.artifact.clone(), version: self.version.clone(), embedded }
     }
+}
+
+/// How well a library's coordinates match an entry's package, if they do. A group alone is not
+/// enough, since `org.apache.commons` has many libraries.
+pub fn library_claim(group: &str, artifact: &str, entry: &str) -> Option<usize> {
+    let known = |&(known, package)| known == artifact && entry.starts_with(package);
+    if KNOWN_PACKAGES.iter().any(known) {
+        return Some(usize::MAX);
+    }
+    let package = entry.rsplit_once('/')?.0;
+    let in_package = |word: &str| package.split('/').any(|segment| segment == word);
+    let words = || artifact.split(['-', '.']);
+    let is_accounted_for = |word| in_package(word) || GENERIC_WORDS.contains(&word);
+    let named = words().all(is_accounted_for);
+    let matched = words().filter(|word| in_package(word)).count();
+    let grouped = group.split(['-', '.']).all(is_accounted_for);
+    (named && matched > 0 && grouped).then_some(matched)
 }

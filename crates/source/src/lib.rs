@@ -23,7 +23,7 @@ mod source;
 mod zip;
 
 pub use apk::Split;
-pub use artifact::Artifact;
+pub use artifact::{Artifact, library_claim};
 pub use error::{Cause, SourceError};
 pub use image::Image;
 pub use index::EntryId;

@@ -7,6 +7,7 @@ use parentage_base::{Signature, name};
 use parentage_link::Class as _;
 
 use super::Findings;
+use crate::intent::Need;
 use crate::report::{ClassCopy, CopyStatus, Finding, Kind, Phase};
 use crate::wording;
 use crate::world::{Class, ClassId};
@@ -46,7 +47,24 @@ impl<'w> Findings<'_, 'w> {
             }
             None => self.why_absent(user, absent),
         };
+        match self.intents.of(self.world.entry(user).source).about(absent) {
+            Some(Need::Optional(place)) => {
+                finding.message += &format!("; {place} makes it optional")
+            }
+            Some(Need::Required(coordinates)) => {
+                finding.message += &format!("; the POM asks for {coordinates}")
+            }
+            None => {}
+        }
         finding
+    }
+
+    /// Whether the absence of a class is something that the makers of `user` allow for. An entry
+    /// class is in use, so its own jar cannot excuse what it lacks.
+    pub(super) fn is_optional(&self, user: ClassId, absent: &[u8]) -> bool {
+        let declared = || self.intents.of(self.world.entry(user).source).about(absent);
+        self.world.program.unnamed_hosts.iter().any(|it| it.supplies(absent))
+            || !self.reach.class(user).is_entry && matches!(declared(), Some(Need::Optional(_)))
     }
 
     fn why_absent(&self, user: ClassId, absent: &[u8]) -> String {

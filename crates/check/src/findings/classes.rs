@@ -20,16 +20,22 @@ impl<'w> Findings<'_, 'w> {
             self.add_unlinkable(id, linkage.throws(culprit));
             // A class that is rejected has a fault of its own, whatever its supertypes have.
             let rejection = linkage.of(id).and_then(|it| it.rejection.as_deref());
-            let is_absence = match (world.defect(id), rejection.map(|it| &it.cause)) {
+            let absent = match (world.defect(id), rejection.map(|it| &it.cause)) {
                 (_, Some(RejectionCause::Unloadable { failure: Unloadable::Broken(_), .. }))
                 | (None, None) => continue,
-                (Some(Defect::Link(LinkError::Unloadable { .. })), _)
-                | (_, Some(RejectionCause::Unloadable { .. })) => true,
-                _ => false,
+                (Some(Defect::Link(LinkError::Unloadable { name, .. })), _)
+                | (_, Some(RejectionCause::Unloadable { class: name, .. })) => Some(name),
+                _ => None,
             };
             let (path, throws) = (self.reach.class(id).failed, linkage.throws(id));
-            let unreached = if is_absence { Severity::Note } else { Severity::Warning };
-            self.add(severity(path.exposure, throws, unreached), path, |this| {
+            let unreached = if absent.is_some() { Severity::Note } else { Severity::Warning };
+            let severity = match severity(path.exposure, throws, unreached) {
+                Severity::Error if absent.is_some_and(|it| self.is_optional(id, it)) => {
+                    Severity::Note
+                }
+                severity => severity,
+            };
+            self.add(severity, path, |this| {
                 match (world.defect(id), world.class(id).zip(rejection)) {
                     (Some(defect), _) => this.defect(id, defect),
                     (None, Some((class, rejection))) => this.rejection(class, rejection),

@@ -22,6 +22,7 @@ use parentage_base::{Signature, Throwable, name};
 use parentage_program::{LoaderId, SourceId};
 
 use crate::entry::EntryPoints;
+use crate::intent::Intents;
 use crate::linkage::Linkage;
 use crate::probe::Probes;
 use crate::reach::{Exposure, Path, Reach};
@@ -47,11 +48,12 @@ pub(crate) fn report<'w>(
         linker: Linker::new(world),
         packages: Default::default(),
         libraries: Default::default(),
+        intents: Intents::new(world.program),
         lists_notes: pass.lists_notes,
         summary: report::Summary { classes: linkage.checked.len(), ..Default::default() },
         listed: Vec::new(),
         unlinkable: Vec::new(),
-        notices: wording::notices(world.catalog),
+        notices: [wording::notices(world.catalog), entries.notices.clone()].concat(),
     };
     findings.add_layer_faults();
     findings.add_unlinkable_classes();
@@ -93,6 +95,7 @@ struct Findings<'a, 'w> {
     packages: causes::Packages<'w>,
     /// By source and package: working one out means a search of the jar's POMs.
     libraries: RefCell<HashMap<(SourceId, &'w [u8]), String>>,
+    intents: Intents<'w>,
     lists_notes: bool,
     summary: report::Summary,
     listed: Vec<Finding>,
@@ -184,6 +187,7 @@ impl<'w> Findings<'_, 'w> {
             location: None,
             copies: Vec::new(),
             reached_by: Vec::new(),
+            fix: None,
         }
     }
 

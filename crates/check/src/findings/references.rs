@@ -33,6 +33,9 @@ impl<'w> Findings<'_, 'w> {
                 Problem::Unimplemented { class, interface } => dropped
                     .contains(&(class, interface))
                     .then_some((Throwable::IncompatibleClassChange, Severity::Warning)),
+                Problem::IncompleteLambda { .. } => {
+                    Some((Throwable::AbstractMethod, Severity::Warning))
+                }
                 Problem::Constrained { .. } => violations
                     .at(class.id(), index)
                     .map(|_| (Throwable::Linkage, Severity::Warning)),
@@ -45,6 +48,19 @@ impl<'w> Findings<'_, 'w> {
                     continue;
                 };
                 let twins = violations.at(class.id(), index);
+                match &fault.problem {
+                    Problem::Unresolved { error: LinkError::Unloadable { name, .. }, .. }
+                        if severity < Severity::Note && self.is_optional(class.id(), name) =>
+                    {
+                        severity = Severity::Note
+                    }
+                    &Problem::IncompleteLambda { interface, method }
+                        if !self.is_called(interface, method) =>
+                    {
+                        severity = severity.max(Severity::Warning)
+                    }
+                    _ => {}
+                }
                 if twins.is_some_and(|twins| !self.are_both_used(twins)) {
                     severity = severity.max(Severity::Warning);
                 }
@@ -67,6 +83,14 @@ impl<'w> Findings<'_, 'w> {
                 });
             }
         }
+    }
+
+    /// Whether reached code calls a method on an interface, with no handler for its being abstract.
+    fn is_called(&self, interface: Class<'w>, method: Method<'w>) -> bool {
+        interface.supertypes().flat_map(|owner| self.reach.dispatches(owner)).any(|it| {
+            it.resolved.signature() == method.signature()
+                && it.path.exposure.lets_through(Throwable::AbstractMethod)
+        })
     }
 
     /// For each fault that is real, the first of its sites with the worst severity.
@@ -128,6 +152,20 @@ impl<'w> Findings<'_, 'w> {
                     message,
                 )
                 .on_class(used.name())
+            }
+            Problem::IncompleteLambda { interface, method } => {
+                let message = format!(
+                    "a lambda of {interface} has no implementation of {}",
+                    crate::wording::method(*method)
+                );
+                self.mismatch(
+                    class.id(),
+                    method.class,
+                    None,
+                    (Kind::MissingImplementation, Phase::Use),
+                    message,
+                )
+                .on_member(method.class.name(), method.signature())
             }
             Problem::Constrained { declaring, constraint } => {
                 let member = member.map(MemberName::signature);

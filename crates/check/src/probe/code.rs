@@ -22,6 +22,10 @@ pub(super) enum Value<'w> {
     Class(Class<'w>),
     /// Some other object.
     Object,
+    /// A `kotlin.Result` that failed, or that holds a value of which nothing is known.
+    Result {
+        is_failure: bool,
+    },
     Unknown,
 }
 

@@ -140,6 +140,9 @@ impl<'w> Probes<'_, 'w> {
         {
             return Outcome::Gives(*value);
         }
+        if let Some(value) = kotlin_result(class, name, arguments) {
+            return Outcome::Gives(value);
+        }
         let evaluation = self.may_answer(method.into()).then(|| {
             self.deeper(|probes| probes.evaluate(method, arguments, Purpose::Answer(None)))?
         });
@@ -210,4 +213,25 @@ impl<'w> Probes<'_, 'w> {
             Outcome::Fails(Thrown::Reflective(exception))
         })
     }
+}
+
+/// `runCatching` is inlined as a handler, and passes its outcome on through these.
+fn kotlin_result<'w>(class: &[u8], method: &[u8], arguments: &[Value<'w>]) -> Option<Value<'w>> {
+    let (b"kotlin/Result" | b"kotlin/ResultKt", &[value]) = (class, arguments) else { return None };
+    let is_failure = value == Value::Result { is_failure: true };
+    Some(match (method, value) {
+        (b"createFailure", _) => Value::Result { is_failure: true },
+        (b"constructor-impl", Value::Unknown) => Value::Result { is_failure: false },
+        (b"constructor-impl", _) | (_, Value::Unknown) => value,
+        (b"isFailure-impl", _) => Value::Int(is_failure.into()),
+        (b"isSuccess-impl", _) => Value::Int((!is_failure).into()),
+        (b"exceptionOrNull-impl", _) => {
+            if is_failure {
+                Value::Object
+            } else {
+                Value::Int(0)
+            }
+        }
+        _ => return None,
+    })
 }

@@ -5,6 +5,7 @@
 //! counts as called where the instance is made.
 
 mod exposure;
+mod reflection;
 mod survey;
 mod walk;
 

@@ -10,9 +10,10 @@ use parentage_program::LoaderId;
 
 use super::{ClassReach, Dispatch, Exposure, Path, Reach, ServiceUse};
 use crate::entry::{EntryPoints, lookup_main};
+use crate::frameworks::Frameworks;
 use crate::linkage::Linkage;
 use crate::probe::Probes;
-use crate::services::{ProviderFault, Services};
+use crate::services::{ProviderFault, Services, is_loaded_leniently};
 use crate::summary::Target;
 use crate::world::{Class, ClassId, Linker, MemberId, Method};
 
@@ -39,7 +40,10 @@ pub(super) struct Walk<'a, 'p, 'w> {
     pub reach: Reach<'w>,
     /// Methods that count as called wherever their class gets an instance.
     pub open_methods: HashSet<MemberId>,
-    services: &'a Services<'w>,
+    pub services: &'a Services<'w>,
+    pub frameworks: Frameworks<'a, 'w>,
+    /// The classes that a framework makes.
+    pub managed: HashMap<ClassId, Path>,
     probes: &'a mut Probes<'p, 'w>,
     linker: Linker<'w>,
     pending: VecDeque<Method<'w>>,
@@ -71,6 +75,8 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
             },
             open_methods: HashSet::new(),
             services,
+            frameworks: Frameworks::new(linkage),
+            managed: HashMap::new(),
             probes,
             linker: Linker::new(linkage.world),
             pending: VecDeque::new(),
@@ -90,6 +96,14 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                     self.construct(id, start);
                 }
                 self.call(main, start);
+            }
+        }
+        for &id in entries.mains.iter().chain(&entries.classes) {
+            let class = self.linkage.world.class(id);
+            if class.is_some_and(|it| {
+                !it.is_interface() && self.frameworks.marks.on(it, None).next().is_some()
+            }) {
+                self.manage(id, start);
             }
         }
         let mut inner = Vec::new();
@@ -143,7 +157,16 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
             let path =
                 Path { exposure: guards.apply(exposure, site.pc, site.caught), caller: Some(id) };
             match target {
-                Target::Load(class) => self.load(class, path),
+                Target::Load(class) => {
+                    self.load(class, path);
+                    // Injectors are handed such a class as a literal.
+                    if world
+                        .class(class)
+                        .is_some_and(|it| self.frameworks.marks.has_injected_constructor(it))
+                    {
+                        self.manage(class, path);
+                    }
+                }
                 Target::LoadForInstance(class) if self.reach.class(id.class).is_entry => {
                     self.load(class, path)
                 }
@@ -157,12 +180,34 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                 Target::Flag(_) => {}
                 Target::Name(class) => {
                     let is_probed = matches!(sites.clone().next(), Some((_, Target::Call(next))) if self.probes.is_predicate(next));
-                    self.construct(
-                        class,
-                        if is_probed { path.map(Exposure::behind_failed_probe) } else { path },
+                    // A name that is only kept, say as a setting's default, may never be loaded.
+                    // The class counts if it works, and is no error if it does not.
+                    let is_loaded =
+                        body.reflects || self.is_looked_up(sites.clone().map(|(_, it)| it));
+                    let caught = if is_loaded { Throwables::NONE } else { Throwables::ALL };
+                    let path = path.map(|it| {
+                        if is_probed { it.behind_failed_probe() } else { it.under_handlers(caught) }
+                    });
+                    self.construct(class, path);
+                }
+                Target::JdkService(service) => {
+                    let Some(service) = world.class(service) else { continue };
+                    let caught = if is_loaded_leniently(service.name()) {
+                        Throwables::ALL
+                    } else {
+                        Throwables::NONE
+                    };
+                    self.load_service(
+                        method.class.loader(),
+                        service,
+                        path.map(|it| it.under_handlers(caught)),
                     );
                 }
                 Target::Service(service) => {
+                    world
+                        .class(service)
+                        .into_iter()
+                        .for_each(|it| self.load_factories(id, it, path));
                     let later = sites.clone().map(|(_, target)| target);
                     let caught = body.loads_services.or_else(|| self.service_loader_among(later));
                     if let Some((service, caught)) = world.class(service).zip(caught) {
@@ -230,7 +275,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
     }
 
     /// What code is taken to do with a class that it has by name.
-    fn construct(&mut self, id: ClassId, path: Path) {
+    pub(super) fn construct(&mut self, id: ClassId, path: Path) {
         if let Some(class) = self.initialize(id, path).filter(|class| class.is_concrete()) {
             self.instantiate(id, path);
             let is_open =
@@ -320,6 +365,13 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                 .iter()
                 .for_each(|&it| self.select(it, class, Dispatch { resolved: method, path }));
             self.instantiated_subtypes.insert(owner, receivers);
+            // A container makes a component when it is wanted, which a call on its role shows.
+            let is_injected = self.frameworks.marks.has_injected_constructor(class);
+            for component in
+                self.frameworks.with_role(owner).into_iter().chain(is_injected.then_some(owner))
+            {
+                self.manage(component, path);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::convert::identity;
 use parentage_base::descriptor::MethodDescriptor;
 use parentage_base::name;
 use parentage_classfile::{
-    ClassFile, Code, Constant, ConstantPool, MemberKind, MethodInfo, Opcode,
+    ClassFile, Code, Constant, ConstantPool, DynamicRef, MemberKind, MethodInfo, Opcode,
 };
 use parentage_link::resolve::{
     FieldAccess, Invoke, ResolvedClass, ensure_writable_in, resolve_class, resolve_constant,
@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use super::handlers::{Flow, Handlers};
 use super::recorder::{ClassUse, Outcome, Recorder, Scratch};
 use super::{MemberName, MemberRef, Place, Resolved, Summary, Usage};
+use crate::frameworks::is_of_framework;
 use crate::services::Services;
 use crate::world::{Class, LinkError, Linker};
 
@@ -88,7 +89,14 @@ impl<'w> Scanner<'w> {
             }
         }
         recorder.annotations(file.annotation_types());
-        recorder.finish()
+        let is_marked = file.annotation_types().any(is_of_framework);
+        let annotations = if is_marked { file.annotations() } else { Vec::new() };
+        let marks = annotations
+            .into_iter()
+            .filter(|it| is_of_framework(it.class))
+            .map(Into::into)
+            .collect();
+        Summary { marks, ..recorder.finish() }
     }
 }
 
@@ -154,7 +162,8 @@ impl<'w> Resolver<'_, '_, 'w> {
             }
             Some(Constant::String(text)) => recorder.string(text),
             Some(Constant::InvokeDynamic(site)) => {
-                self.constant(recorder, index, Some(MethodDescriptor(site.descriptor)))
+                self.constant(recorder, index, Some(MethodDescriptor(site.descriptor)));
+                self.lambda(recorder, site);
             }
             Some(
                 Constant::MethodHandle { .. } | Constant::MethodType(_) | Constant::Dynamic(_),
@@ -163,6 +172,21 @@ impl<'w> Resolver<'_, '_, 'w> {
             }
             _ => {}
         }
+    }
+
+    /// `LambdaMetafactory` implements one name, at the method types among its arguments.
+    fn lambda(&self, recorder: &mut Recorder<'_, 'w>, site: DynamicRef<'_>) -> Option<()> {
+        let (pool, bootstrap) = (self.file.pool(), self.file.bootstrap_method(site.bootstrap)?);
+        let Constant::MethodHandle { reference, .. } = pool.get(bootstrap.handle)? else {
+            return None;
+        };
+        let is_lambda = pool.member_ref(reference)?.class == b"java/lang/invoke/LambdaMetafactory";
+        let interface =
+            MethodDescriptor(site.descriptor).result().class_name().filter(|_| is_lambda)?;
+        recorder.lambda(interface, |method| {
+            let is_its_type = |index| matches!(pool.get(index), Some(Constant::MethodType(it)) if it == method.descriptor);
+            method.name == site.name && bootstrap.arguments().any(is_its_type)
+        })
     }
 
     fn class(

@@ -1,6 +1,7 @@
 //! A reference to a field or a method, in either format.
 
 use parentage_base::{Name, Signature};
+use parentage_link::Class as _;
 use parentage_link::resolve::{
     FieldAccess, Invoke, MethodReference, ResolvedClass, resolve_field, resolve_method,
 };
@@ -51,10 +52,26 @@ impl MemberRef<'_> {
                 .map(|it| Resolved::Field(access, it)),
             Usage::Method { invoke, names_interface } => {
                 let reference = MethodReference { owner, signature, names_interface };
+                let is_recompiled = linker.world.recompiled == Some(from.source());
+                let rebound = is_recompiled.then(|| self.bound_by_compiler(owner)).flatten();
+                let reference =
+                    MethodReference { signature: rebound.unwrap_or(signature), ..reference };
                 resolve_method(linker, from, invoke, reference)
                     .map(|it| Resolved::Method(invoke, owner, it))
             }
         }
+    }
+
+    /// The JDK's method that a compiler would choose: it goes by the parameters, and not the result.
+    fn bound_by_compiler<'w>(self, owner: ResolvedClass<Class<'w>>) -> Option<Signature<'w>> {
+        let parameters = &self.descriptor[..=memchr::memchr(b')', self.descriptor)?];
+        let of_jdk = owner.element()?.supertypes().filter(|it| it.is_platform());
+        let mut methods = of_jdk.flat_map(|it| it.declared().methods()).map(|it| it.signature);
+        methods.find(|it| {
+            self.name != parentage_base::name::INIT
+                && it.name == self.name
+                && it.descriptor.starts_with(parameters)
+        })
     }
 
     /// Whether it reads the API level of an Android device.

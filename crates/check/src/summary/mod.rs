@@ -15,6 +15,7 @@ pub(crate) use dex::{DexScanner, Reference, caught_class};
 pub(crate) use member::{MemberName, MemberRef, Resolved, Usage};
 pub(crate) use recorder::ClassUse;
 
+use crate::frameworks::Mark;
 use crate::world::{Class, ClassId, Constraint, LinkError, MemberId, Method};
 
 #[derive(Default)]
@@ -26,6 +27,7 @@ pub(crate) struct Summary<'w> {
     pub faults: Vec<Fault<'w>>,
     pub fault_sites: Vec<FaultSite>,
     pub absent_annotations: Vec<Name>,
+    pub marks: Box<[Mark]>,
 }
 
 impl Summary<'_> {
@@ -84,6 +86,8 @@ pub(crate) enum Target {
     Name(ClassId),
     /// A class literal of a type that has a file in `META-INF/services`.
     Service(ClassId),
+    /// A call in which the JDK itself loads the providers of this service.
+    JdkService(ClassId),
 }
 
 /// A reference that fails, or that may: some faults are settled only when all is linked.
@@ -106,6 +110,11 @@ pub(crate) enum Problem<'w> {
     Unimplemented {
         class: Class<'w>,
         interface: Class<'w>,
+    },
+    /// A lambda of `interface` is made, which has no body for this abstract method of it.
+    IncompleteLambda {
+        interface: Class<'w>,
+        method: Method<'w>,
     },
     Constrained {
         constraint: Constraint,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use parentage_base::descriptor::FieldType;
-use parentage_base::{Name, Throwable, Throwables, name};
+use parentage_base::{Name, Signature, Throwable, Throwables, name};
 use parentage_link::resolve::{
     Dependency, FieldAccess, Invoke, ResolvedClass, ensure_instantiable,
 };
@@ -241,6 +241,9 @@ impl<'s, 'w> Recorder<'s, 'w> {
         let (is_platform, flags) = (resolved.class.is_platform(), resolved.flags());
         if is_platform {
             self.role = role_of(resolved);
+            if flags.is_static() || resolved.signature().name == name::INIT {
+                self.call_jdk_loader(resolved);
+            }
         }
         let callee = match invoke {
             Invoke::Static | Invoke::Direct => resolved,
@@ -262,6 +265,40 @@ impl<'s, 'w> Recorder<'s, 'w> {
             }
         };
         self.add_if_user(callee.class, Target::Call(callee.into()));
+    }
+
+    fn call_jdk_loader(&mut self, method: Method<'w>) {
+        if let Some(service) = self.services.loaded_by(method)
+            && let Ok(service) = self.linker.find_class(self.class.loader(), service)
+        {
+            self.add(Target::JdkService(service.id()));
+        }
+    }
+
+    /// Records the first abstract method of an interface that a lambda leaves without a body.
+    pub(super) fn lambda(
+        &mut self,
+        interface: &[u8],
+        implements: impl Fn(Signature<'_>) -> bool,
+    ) -> Option<()> {
+        let world = self.linker.world;
+        let interface = self
+            .linker
+            .find_class(self.class.loader(), interface)
+            .ok()
+            .filter(|it| it.is_interface())?;
+        let methods =
+            [interface].into_iter().chain(interface.all_interfaces()).flat_map(Class::methods);
+        let of_object = |it: &Method<'w>| {
+            interface
+                .superclass()
+                .is_some_and(|object| Method::declared_in(object, it.signature()).is_some())
+        };
+        let mut open = methods
+            .filter(|it| it.flags().is_abstract() && !implements(it.signature()) && !of_object(it));
+        let method = open.find(|&it| world.select(interface, interface, it).is_err())?;
+        self.add_fault(Problem::IncompleteLambda { interface, method }, None);
+        Some(())
     }
 
     /// A method handle counts as called where it is made, and a call site as making its `result`.

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 use parentage_base::Throwable;
 use parentage_link::select::{Selection, select_interface, select_virtual};
 use parentage_link::{Class as _, Profile};
-use parentage_program::{LoaderId, Platform, Program};
+use parentage_program::{LoaderId, Platform, Program, SourceId};
 use parentage_source::Source;
 
 pub(crate) use catalog::{Catalog, ClassId, Entry, Holder, Obstacle};
@@ -42,6 +42,8 @@ pub(crate) struct World<'w> {
     pub names: Names<'w>,
     /// Whether any two loaders define one name. Without that, no constraint can be violated.
     pub has_twins: bool,
+    /// The source whose class files count as compiled for this JDK, while a fix is tried.
+    pub recompiled: Option<SourceId>,
     states: Box<[State<'w>]>,
     /// A class whose hierarchy is past the limit. The whole check is then refused.
     too_deep: OnceLock<ClassId>,
@@ -68,9 +70,14 @@ impl<'w> World<'w> {
             },
             names: Names::of(program),
             has_twins: catalog.twins().next().is_some(),
+            recompiled: None,
             states: catalog.ids().map(|_| State::default()).collect(),
             too_deep: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn recompiling(self, recompiled: Option<SourceId>) -> Self {
+        Self { recompiled, ..self }
     }
 
     pub(crate) fn entry(&self, id: ClassId) -> &'w Entry<'w> {

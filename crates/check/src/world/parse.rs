@@ -3,7 +3,7 @@
 
 use std::sync::Mutex;
 
-use parentage_base::{Declaration, Throwable, name};
+use parentage_base::{Declaration, JdkRelease, Throwable, name};
 use parentage_classfile::{ClassFile, FormatError, ParseOptions};
 use parentage_program::LoaderKind;
 use parentage_source::{EntryId, Reader, SignatureFault, Signers, SourceError};
@@ -117,7 +117,11 @@ impl<'w> World<'w> {
             return Err(ParseDefect::ProhibitedPackage);
         }
         let options = ParseOptions {
-            release: self.profile.release(),
+            release: if self.recompiled == Some(entry.source) {
+                JdkRelease::NEWEST
+            } else {
+                self.profile.release()
+            },
             expected_name: Some(entry.name),
             trusted: self.is_trusted(id),
             enable_preview: self.program.java.enable_preview,

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use parentage_check::Options;
 use parentage_check::report::{Finding, Severity};
+use parentage_check::{Effort, KnownErrors, Options};
 use parentage_program::{JavaOptions, Program};
 use parentage_triage::{Baseline, Ignores};
 
@@ -24,6 +24,10 @@ pub(crate) struct CheckArgs {
     /// List every finding, notes too
     #[arg(long)]
     all: bool,
+
+    /// Try fixes even where the program is so large that this takes long
+    #[arg(long)]
+    try_fixes: bool,
 
     /// Print how long each phase took, on standard error
     #[arg(long)]
@@ -94,7 +98,8 @@ impl PolicyArgs {
 }
 
 pub(crate) fn check(args: CheckArgs, java: JavaOptions, format: Format) -> Result<bool, Failure> {
-    let CheckArgs { program, entries, all, timings, policy, baseline, write_baseline } = args;
+    let CheckArgs { program, entries, all, try_fixes, timings, policy, baseline, write_baseline } =
+        args;
     let ignores = policy.ignores()?;
     let mut baseline = baseline.as_deref().map(Baseline::read).transpose()?;
     write_baseline.as_deref().map(Baseline::ensure_replaceable).transpose()?;
@@ -102,13 +107,17 @@ pub(crate) fn check(args: CheckArgs, java: JavaOptions, format: Format) -> Resul
     let progress = Progress::new(timings);
     let program = Program::open(&program.describe(java))?;
     parentage_check::Progress::finished(&progress, "open");
-    parentage_check::check(&program, &entries.options(all), &progress, |mut report| {
+    let options = entries.options(all);
+    parentage_check::check(&program, &options, &progress, |mut report| {
         progress.clear();
+        let known = KnownErrors::of(&report);
         ignores.inspect(|it| it.apply(&mut report));
         if let Some(path) = &write_baseline {
             baseline.insert(Baseline::of(&report, path)).write()?;
         }
         baseline.inspect(|it| it.apply(&mut report));
+        let effort = if try_fixes { Effort::Full } else { Effort::Quick };
+        parentage_check::add_fixes(&program, &options, &known, effort, &mut report);
         match format {
             Format::Sarif => output::json(&export::sarif(&report)),
             Format::Html => output::raw(export::html(&report, &parentage_check::tree(&program)?)),

@@ -72,6 +72,9 @@ impl Page {
             self.put(FAINT, format_args!("  and {} (--all lists them)", parts.join(" and ")))
                 .end_line();
         }
+        if let Some(fix) = &first.fix {
+            self.put(GOOD, "  fix").plain(": ").plain(fix).end_line();
+        }
     }
 
     fn severity(&mut self, severity: Severity) -> &mut Self {

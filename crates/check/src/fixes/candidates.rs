@@ -1,0 +1,203 @@
+//! The changes that might mend the errors of one cause, the mildest first.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use parentage_base::Name;
+use parentage_base::limits::MAX_NEIGHBOUR_JARS;
+use parentage_program::{
+    ALL_UNNAMED, EntryOrigin, LoaderId, PackageGrant, Program, ReadGrant, SourceId,
+};
+use parentage_source::{Source, SourceKind};
+
+use super::Change;
+use crate::report::{CopyStatus, Finding, Kind};
+use crate::wording::{module_name, source_name, source_path};
+
+pub(super) struct Candidates<'p> {
+    program: &'p Program,
+    /// The jars that lie beside the inputs, and are on no path.
+    neighbours: OnceCell<Vec<Source>>,
+}
+
+impl<'p> Candidates<'p> {
+    pub(super) fn new(program: &'p Program) -> Self {
+        Self { program, neighbours: OnceCell::new() }
+    }
+
+    pub(super) fn of<'a>(&'a self, errors: &'a [&Finding]) -> impl Iterator<Item = Change> + 'a {
+        let ways = [
+            Self::grant,
+            Self::add_module,
+            Self::reorder,
+            Self::remove,
+            Self::recompile,
+            Self::add_jar,
+        ];
+        ways.into_iter().filter_map(move |way| way(self, errors))
+    }
+
+    fn change(&self, advice: String, make: impl FnOnce(&mut Program)) -> Option<Change> {
+        let mut program = self.program.clone();
+        make(&mut program);
+        Some(Change { advice, program, recompiled: None })
+    }
+
+    fn source(&self, path: &str) -> Option<SourceId> {
+        (0..self.program.sources.len() as u32)
+            .map(SourceId)
+            .find(|&id| source_path(self.program, id) == path)
+    }
+
+    fn copy(&self, error: &Finding, status: CopyStatus) -> Option<SourceId> {
+        self.source(&error.copies.iter().find(|it| it.status == status)?.source)
+    }
+
+    fn module_of(&self, source: SourceId) -> Option<String> {
+        let is_module = self.program.source(source).module_name().is_some()
+            || self.program.modules.iter().any(|it| it.sources.contains(&source));
+        is_module.then(|| module_name(self.program, source))
+    }
+
+    fn holder_of(&self, class: &str) -> Option<SourceId> {
+        let file = class_file(class);
+        (0..self.program.sources.len() as u32)
+            .map(SourceId)
+            .find(|&id| self.program.source(id).find(&file).is_some())
+    }
+
+    /// `--add-reads` or `--add-exports`, whichever the cause is the lack of.
+    fn grant(&self, errors: &[&Finding]) -> Option<Change> {
+        let first = errors[0];
+        let is_denial = matches!(first.kind, Kind::Inaccessible | Kind::BadSupertype)
+            && first.copies.is_empty();
+        let class = &first.target.as_ref().filter(|_| is_denial)?.class;
+        let owner = self.module_of(self.holder_of(class)?);
+        let user = |error: &&Finding| self.source(&error.source).and_then(|it| self.module_of(it));
+        if first.cause.contains(" does not read ") {
+            let (module, read) = (user(&first)?, owner.unwrap_or(ALL_UNNAMED.into()));
+            let advice = format!("run java with --add-reads {module}={read}");
+            return self.change(advice, |it| {
+                it.java.add_reads.push(ReadGrant { module, targets: vec![read] })
+            });
+        }
+        let (module, package) = (owner?, class.rsplit_once('.')?.0.to_owned());
+        let targets: BTreeSet<_> =
+            errors.iter().map(|it| user(it).unwrap_or(ALL_UNNAMED.into())).collect();
+        let targets = Vec::from_iter(targets);
+        let advice =
+            format!("run java with --add-exports {module}/{package}={}", targets.join(","));
+        self.change(advice, |it| {
+            it.java.add_exports.push(PackageGrant { module, package, targets })
+        })
+    }
+
+    fn add_module(&self, errors: &[&Finding]) -> Option<Change> {
+        let module = self.module_of(self.copy(errors[0], CopyStatus::Unseen)?)?;
+        self.change(format!("run java with --add-modules {module}"), |it| {
+            it.java.add_modules.push(module)
+        })
+    }
+
+    fn reorder(&self, errors: &[&Finding]) -> Option<Change> {
+        let [winner, hidden] =
+            [CopyStatus::Loaded, CopyStatus::Hidden].map(|it| self.copy(errors[0], it));
+        let (winner, hidden) = (winner?, hidden?);
+        let (loader, to, from) =
+            self.program.loaders.iter().enumerate().find_map(|(loader, spec)| {
+                let place = |source| {
+                    spec.path
+                        .iter()
+                        .position(|it| it.source == source && it.origin != EntryOrigin::Platform)
+                };
+                Some((loader, place(winner)?, place(hidden)?)).filter(|(_, to, from)| to < from)
+            })?;
+        let [winner, hidden] = [winner, hidden].map(|it| source_name(self.program, it));
+        self.change(format!("put {hidden} before {winner}"), |it| {
+            it.loaders[loader].path[to..=from].rotate_right(1)
+        })
+    }
+
+    /// The source whose copy hides a better one, or that has a second copy for another loader.
+    fn remove(&self, errors: &[&Finding]) -> Option<Change> {
+        let copies = &errors[0].copies;
+        let loaded = copies.iter().filter(|it| copies.len() > 1 && it.status == CopyStatus::Loaded);
+        let entries = || self.program.loaders.iter().flat_map(|it| &it.path);
+        let is_removable = |source: &SourceId| {
+            entries().any(|it| it.source == *source && it.origin != EntryOrigin::Platform)
+                && errors.iter().all(|it| self.source(&it.source) != Some(*source))
+        };
+        let source = loaded.filter_map(|it| self.source(&it.source)).filter(is_removable).max()?;
+        self.change(format!("remove {}", source_name(self.program, source)), |program| {
+            program
+                .loaders
+                .iter_mut()
+                .for_each(|it| it.path.retain(|entry| entry.source != source));
+        })
+    }
+
+    fn recompile(&self, errors: &[&Finding]) -> Option<Change> {
+        let (first, release) = (errors[0], self.program.platform.jdk()?.release);
+        let is_of_jdk = first.target.as_ref().is_some_and(|it| it.class.starts_with("java."));
+        let may_help = first.kind == Kind::UnsupportedVersion
+            || first.kind == Kind::MissingMethod && is_of_jdk;
+        let source = self.source(&first.source).filter(|_| may_help)?;
+        let advice =
+            format!("compile {} with --release {release}", source_name(self.program, source));
+        Some(Change { advice, program: self.program.clone(), recompiled: Some(source) })
+    }
+
+    /// A jar that another loader has, or else one that lies beside the inputs.
+    fn add_jar(&self, errors: &[&Finding]) -> Option<Change> {
+        let (first, release) = (errors[0], self.program.platform.jdk()?.release);
+        let class =
+            class_file(&first.target.as_ref().filter(|_| first.kind == Kind::MissingClass)?.class);
+        let loader = self.program.loaders.iter().position(|it| it.name == first.loader)?;
+        let unseen = self.copy(first, CopyStatus::Unseen).map(|it| self.program.source(it));
+        let jar =
+            unseen.or_else(|| self.neighbours().iter().find(|it| it.find(&class).is_some()))?;
+        let place = match self.program.loaders.len() {
+            ..=3 => "the class path".to_owned(),
+            _ => format!("the loader {}", first.loader),
+        };
+        let program =
+            self.program.with_jar(LoaderId(loader as u32), Source::open(jar.path(), release).ok()?);
+        Some(Change {
+            advice: format!("add {} to {place}", jar.path().display()),
+            program,
+            recompiled: None,
+        })
+    }
+
+    fn neighbours(&self) -> &[Source] {
+        self.neighbours.get_or_init(|| {
+            let entries = self
+                .program
+                .loaders
+                .iter()
+                .flat_map(|it| &it.path)
+                .filter(|it| it.origin != EntryOrigin::Platform);
+            let jars = entries
+                .map(|it| self.program.source(it.source))
+                .filter(|it| it.kind() == SourceKind::Jar);
+            let named: BTreeSet<&Path> = jars.map(Source::path).collect();
+            let folders: BTreeSet<_> = named.iter().filter_map(|it| it.parent()).collect();
+            let listing = |folder: &Path| {
+                let files = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+                files.map(|it| folder.join(it.file_name())).collect::<Vec<_>>()
+            };
+            let is_other_jar = |it: &PathBuf| {
+                it.extension().is_some_and(|it| it == "jar") && !named.contains(&**it)
+            };
+            let others: BTreeSet<_> =
+                folders.into_iter().flat_map(listing).filter(is_other_jar).collect();
+            let open = |jar: &PathBuf| Source::open(jar, self.program.platform.jdk()?.release).ok();
+            others.iter().take(MAX_NEIGHBOUR_JARS).filter_map(open).collect()
+        })
+    }
+}
+
+fn class_file(class: &str) -> Vec<u8> {
+    [&Name::from_dotted(class)[..], b".class"].concat()
+}

@@ -1,0 +1,80 @@
+//! What a servlet container starts in a web application.
+
+use parentage_base::{Name, name};
+use parentage_program::{LoaderId, SourceId};
+use parentage_source::service_providers;
+
+use super::{Marks, elements};
+use crate::entry::{AbsentEntry, EntryPoints};
+use crate::linkage::Linkage;
+use crate::wording;
+
+const ELEMENTS: [&str; 3] = ["servlet-class", "filter-class", "listener-class"];
+const ANNOTATIONS: [&[u8]; 4] = [b"WebServlet", b"WebFilter", b"WebListener", b"ServerEndpoint"];
+
+pub(crate) fn add_web_components(
+    entries: &mut EntryPoints,
+    linkage: &Linkage<'_>,
+    loader: LoaderId,
+    archive: SourceId,
+) {
+    let (catalog, program) = (linkage.world.catalog, linkage.world.program);
+    let path = program.loader(loader).path.iter().map(|it| it.source);
+    let fragments = path.clone().map(|jar| (jar, "META-INF/web-fragment.xml"));
+    let mut declared = Vec::new();
+    for (source, file) in [(archive, "WEB-INF/web.xml")].into_iter().chain(fragments) {
+        match program.source(source).text(file).map(|xml| elements(&xml, &ELEMENTS)) {
+            Some(Ok(found)) => {
+                declared.extend(found.into_iter().map(|(role, class)| (source, file, role, class)))
+            }
+            Some(Err(error)) => entries.notices.push(format!(
+                "{}: {file} is not used: {error}",
+                wording::source_path(program, source)
+            )),
+            None => {}
+        }
+    }
+    for source in path {
+        for file in [
+            "META-INF/services/jakarta.servlet.ServletContainerInitializer",
+            "META-INF/services/javax.servlet.ServletContainerInitializer",
+        ] {
+            // A container looks only for the initializers of its own edition of the API.
+            let service = Name::from_dotted(file.trim_start_matches("META-INF/services/"));
+            let text = program
+                .source(source)
+                .text(file)
+                .filter(|_| catalog.find(loader, &service).is_some());
+            let providers = text.and_then(|it| service_providers(it.as_bytes()).ok());
+            let found = providers
+                .into_iter()
+                .flatten()
+                .filter_map(|it| catalog.find(loader, &Name::from_dotted(&it)));
+            entries.classes.extend(found);
+        }
+    }
+    for (source, declared_in, role, class) in declared {
+        match catalog.find(loader, &Name::from_dotted(&class)) {
+            Some(id) => entries.classes.push(id),
+            // A container that nobody has named may well have it.
+            None if !program.unnamed_hosts.is_empty()
+                && class.starts_with("org.apache.catalina.") => {}
+            None => entries.absent.push(AbsentEntry {
+                loader,
+                source,
+                class,
+                role,
+                declared_in,
+                is_vital: true,
+            }),
+        }
+    }
+    for (class, _) in linkage.classes().filter(|(it, _)| catalog.entry(it.id()).loader == loader) {
+        if Marks(linkage)
+            .on(class, None)
+            .any(|it| ANNOTATIONS.contains(&name::simple_name(&it.class)))
+        {
+            entries.classes.push(class.id());
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! What a jar says of the classes that it uses: which it can do without, and where the rest come from.
+
+use std::cell::OnceCell;
+
+use parentage_base::name;
+use parentage_classfile::ModuleDescriptor;
+use parentage_program::{Program, SourceId};
+use parentage_source::{Reader, Source, library_claim};
+use roxmltree::Node;
+
+use crate::entry::matches;
+use crate::xml;
+
+/// Each source is read when a finding first asks about it.
+pub(crate) struct Intents<'p> {
+    program: &'p Program,
+    known: Vec<OnceCell<Intent>>,
+}
+
+pub(crate) enum Need {
+    /// What declares it so.
+    Optional(&'static str),
+    /// The coordinates of the dependency that seems to hold it.
+    Required(String),
+}
+
+#[derive(Default)]
+pub(crate) struct Intent {
+    optional_imports: Vec<String>,
+    static_modules: Vec<String>,
+    /// The filters of `-dontwarn`, each a list whose first match decides.
+    silenced: Vec<Vec<String>>,
+    dependencies: Vec<Dependency>,
+}
+
+struct Dependency {
+    group: String,
+    artifact: String,
+    version: Option<String>,
+    is_optional: bool,
+}
+
+impl<'p> Intents<'p> {
+    pub(crate) fn new(program: &'p Program) -> Self {
+        Self { program, known: program.sources.iter().map(|_| OnceCell::new()).collect() }
+    }
+
+    pub(crate) fn of(&self, id: SourceId) -> &Intent {
+        self.known[id.0 as usize].get_or_init(|| {
+            let source = self.program.source(id);
+            let mut intent = Intent::of(source);
+            // An AAR keeps its rules beside its jars.
+            let is_around = |it: &&std::sync::Arc<Source>| {
+                let inner = source.path().to_string_lossy();
+                inner
+                    .strip_prefix(&*it.path().to_string_lossy())
+                    .is_some_and(|rest| rest.starts_with('!'))
+            };
+            let rules = self
+                .program
+                .sources
+                .iter()
+                .filter(is_around)
+                .filter_map(|it| it.text("proguard.txt"));
+            rules.for_each(|rules| intent.silenced.extend(dont_warn(&rules)));
+            intent
+        })
+    }
+}
+
+impl Intent {
+    fn of(source: &Source) -> Self {
+        let mut intent = Self::default();
+        let imports = source.manifest().and_then(|it| it.main_attribute("Import-Package"));
+        intent.optional_imports = optional_imports(imports.unwrap_or_default());
+        for (entry, path) in source
+            .entries()
+            .filter(|(_, it)| it.starts_with(b"META-INF/") || *it == b"module-info.class")
+        {
+            let path = name::text(path);
+            let text = || source.text(&path).unwrap_or_default();
+            if path.ends_with("module-info.class") {
+                let descriptor = source
+                    .read(entry, &mut Reader::default())
+                    .ok()
+                    .and_then(|it| ModuleDescriptor::parse(&it).ok());
+                intent.static_modules.extend(
+                    descriptor
+                        .into_iter()
+                        .flat_map(|it| it.requires)
+                        .filter(|it| it.is_static)
+                        .map(|it| it.name),
+                );
+            } else if path.starts_with("META-INF/maven/") && path.ends_with("/pom.xml") {
+                intent.dependencies.extend(dependencies(&text()).unwrap_or_default());
+            } else if path.starts_with("META-INF/proguard/")
+                || path.starts_with("META-INF/com.android.tools/")
+            {
+                intent.silenced.extend(dont_warn(&text()));
+            }
+        }
+        intent
+    }
+
+    pub(crate) fn about(&self, class: &[u8]) -> Option<Need> {
+        let (dotted, package) = (name::dotted(class), name::dotted(name::package_of(class)));
+        let is_in_module =
+            |module: &String| dotted.strip_prefix(module).is_some_and(|it| it.starts_with('.'));
+        let is_silenced = |filter: &Vec<String>| {
+            let first =
+                filter.iter().find(|it| filter_matches(it.trim_start_matches('!'), &dotted));
+            first.is_some_and(|it| !it.starts_with('!'))
+        };
+        if self.optional_imports.contains(&package) {
+            return Some(Need::Optional("Import-Package"));
+        } else if self.static_modules.iter().any(is_in_module) {
+            return Some(Need::Optional("requires static"));
+        } else if self.silenced.iter().any(is_silenced) {
+            return Some(Need::Optional("-dontwarn"));
+        }
+        // Where an optional and a required dependency fit equally, the required one counts.
+        let claims = self.dependencies.iter().filter_map(|it| {
+            Some((library_claim(&it.group, &it.artifact, &name::text(class))?, it))
+        });
+        let (_, dependency) = claims.max_by_key(|(claim, it)| (*claim, !it.is_optional))?;
+        let Dependency { group, artifact, version, is_optional } = dependency;
+        Some(match (is_optional, version) {
+            (true, _) => Need::Optional("the POM"),
+            (false, Some(version)) => Need::Required(format!("{group}:{artifact}:{version}")),
+            (false, None) => Need::Required(format!("{group}:{artifact}")),
+        })
+    }
+}
+
+/// The packages of the clauses that have `resolution:=optional` (OSGi Core 3.6.4).
+fn optional_imports(header: &str) -> Vec<String> {
+    // A comma in quotes is part of a range of versions.
+    let parts = header.split('"').enumerate();
+    let header: String = parts
+        .map(|(at, part)| if at % 2 == 1 { part.replace(',', "") } else { part.to_owned() })
+        .collect();
+    let header = header.replace(' ', "");
+    let optional =
+        header.split(',').filter(|clause| clause.split(';').any(|it| it == "resolution:=optional"));
+    optional
+        .flat_map(|clause| clause.split(';'))
+        .filter(|it| !it.contains('='))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// A bare `-dontwarn`, or one of everything, says nothing of any class.
+fn dont_warn(rules: &str) -> impl Iterator<Item = Vec<String>> {
+    let lines =
+        rules.lines().filter_map(|line| line.split('#').next()?.trim().strip_prefix("-dontwarn"));
+    lines.map(|filter| {
+        filter
+            .split(',')
+            .map(str::trim)
+            .filter(|it| !it.trim_matches('*').is_empty())
+            .map(str::to_owned)
+            .collect()
+    })
+}
+
+/// In ProGuard's patterns `**` spans packages, and `*` does not.
+fn filter_matches(pattern: &str, class: &str) -> bool {
+    let depth = |name: &str| name.matches('.').count();
+    (pattern.contains("**") || depth(pattern) == depth(class))
+        && matches(pattern.as_bytes(), class.as_bytes())
+}
+
+/// Those of the project itself. Its parent's are not at hand.
+fn dependencies(pom: &str) -> Option<Vec<Dependency>> {
+    let document = xml::parse(pom).ok()?;
+    let project = document.root_element();
+    let field = |node: Node<'_, '_>, name: &str| {
+        let text = xml::text(xml::child(node, name)?);
+        let Some(property) = text.strip_prefix("${").and_then(|it| it.strip_suffix('}')) else {
+            return Some(text);
+        };
+        let value = match property.strip_prefix("project.") {
+            Some(own) => {
+                xml::child(project, own).or_else(|| xml::child(xml::child(project, "parent")?, own))
+            }
+            None => xml::child(xml::child(project, "properties")?, property),
+        };
+        value.map(xml::text).filter(|it| !it.contains("${"))
+    };
+    let listed = xml::child(project, "dependencies")?.children();
+    let dependency = |node| {
+        Some(Dependency {
+            group: field(node, "groupId")?,
+            artifact: field(node, "artifactId")?,
+            version: field(node, "version"),
+            is_optional: field(node, "optional").is_some_and(|it| it == "true"),
+        })
+    };
+    Some(
+        listed
+            .filter(|&it| field(it, "scope").is_none_or(|scope| scope != "test"))
+            .filter_map(dependency)
+            .collect(),
+    )
+}
