@@ -34,12 +34,7 @@ impl Packaging {
     /// Whether the container's copy of a class comes before the application's own. These are the
     /// APIs that the servlet specification keeps an application from overriding, and Tomcat itself.
     pub fn leaves_to_container(&self, class: &[u8]) -> bool {
-        const TOMCAT: [&str; 7] =
-            ["catalina/", "coyote/", "el/", "jasper/", "juli/", "naming/", "tomcat/"];
-        let of_tomcat = class.strip_prefix(b"org/apache/").is_some_and(|rest| {
-            starts_with_any(rest, &TOMCAT) && !rest.starts_with(b"tomcat/jdbc/")
-        });
-        self.is_web_application && (of_tomcat || is_container_api(class))
+        self.is_web_application && is_of_container(class)
     }
 }
 
@@ -53,7 +48,7 @@ pub enum UnnamedHost {
 impl UnnamedHost {
     pub fn supplies(self, class: &[u8]) -> bool {
         match self {
-            Self::ServletContainer => is_container_api(class),
+            Self::ServletContainer => is_of_container(class),
             Self::Android => {
                 starts_with_any(class, &["android/", "dalvik/", "org/json/", "org/xmlpull/"])
             }
@@ -72,10 +67,16 @@ impl UnnamedHost {
     }
 }
 
-fn is_container_api(class: &[u8]) -> bool {
+fn is_of_container(class: &[u8]) -> bool {
+    const TOMCAT: [&str; 7] =
+        ["catalina/", "coyote/", "el/", "jasper/", "juli/", "naming/", "tomcat/"];
+    let of_tomcat = class
+        .strip_prefix(b"org/apache/")
+        .is_some_and(|rest| starts_with_any(rest, &TOMCAT) && !rest.starts_with(b"tomcat/jdbc/"));
     const APIS: [&str; 4] = ["el/", "security/auth/message/", "servlet/", "websocket/"];
     let api = class.strip_prefix(b"jakarta/").or_else(|| class.strip_prefix(b"javax/"));
-    class.starts_with(b"jakarta/annotation/")
+    of_tomcat
+        || class.starts_with(b"jakarta/annotation/")
         || api.is_some_and(|it| starts_with_any(it, &APIS) && !it.starts_with(b"servlet/jsp/jstl/"))
 }
 

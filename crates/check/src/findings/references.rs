@@ -122,6 +122,12 @@ impl<'w> Findings<'_, 'w> {
             } else {
                 Severity::Note
             };
+            let is_absence = severity == Severity::Error && unreached == Severity::Note;
+            let severity = if is_absence && probes.switches_on_answer(method) {
+                Severity::Note
+            } else {
+                severity
+            };
             let known = &mut worst[site.fault as usize];
             if known.is_none_or(|(known, _)| severity < known) {
                 *known = Some((severity, site));

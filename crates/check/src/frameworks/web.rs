@@ -57,8 +57,10 @@ pub(crate) fn add_web_components(
         match catalog.find(loader, &Name::from_dotted(&class)) {
             Some(id) => entries.classes.push(id),
             // A container that nobody has named may well have it.
-            None if !program.unnamed_hosts.is_empty()
-                && class.starts_with("org.apache.catalina.") => {}
+            None if program
+                .unnamed_hosts
+                .iter()
+                .any(|it| it.supplies(&Name::from_dotted(&class))) => {}
             None => entries.absent.push(AbsentEntry {
                 loader,
                 source,

@@ -156,6 +156,19 @@ impl<'w> Probes<'_, 'w> {
             Some(Evaluation { returns: false, escapes: Some(thrown), .. }) => {
                 Outcome::Fails(thrown)
             }
+            // A helper that gives a class for a name, or else throws, does as `forName` does,
+            // whatever other spellings it tries on the way.
+            Some(Evaluation { result: Value::Unknown, escapes, .. })
+                if method.signature().descriptor.ends_with(b")Ljava/lang/Class;") =>
+            {
+                match self.look_up(caller, Lookup::Class, arguments) {
+                    Some(Outcome::Fails(thrown) | Outcome::Faults(thrown)) if escapes.is_some() => {
+                        Outcome::Faults(thrown)
+                    }
+                    Some(found @ Outcome::Finds(_)) => found,
+                    _ => Outcome::Gives(Value::Unknown),
+                }
+            }
             Some(Evaluation { result: Value::Unset | Value::Unknown, .. }) | None => {
                 Outcome::Gives(Value::Unknown)
             }

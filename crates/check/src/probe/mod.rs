@@ -97,6 +97,18 @@ impl<'a, 'w> Probes<'a, 'w> {
         self.linkage.world.method(id).is_some_and(returns) && self.may_answer(id)
     }
 
+    /// Whether a method switches on an enum that probes for its own value. The value is not
+    /// followed, so the case that needs an absent class is taken to be one that is not chosen.
+    pub(crate) fn switches_on_answer(&mut self, method: Method<'w>) -> bool {
+        let world = self.linkage.world;
+        let names =
+            self.file(method.class).map(|it| it.switched_enums(method.index)).unwrap_or_default();
+        let enums = names
+            .iter()
+            .filter_map(|it| world.class(world.catalog.find(method.class.loader(), it)?));
+        enums.flat_map(Class::methods).any(|it| self.involves_probe(it.into()))
+    }
+
     /// Whether a method's result or failure can tell its caller what a probe found.
     fn may_answer(&mut self, id: MemberId) -> bool {
         let body = self.body(id);

@@ -3,8 +3,8 @@
 use parentage_base::Throwables;
 use parentage_link::Class as _;
 
-use super::Path;
 use super::walk::Walk;
+use super::{Exposure, Path};
 use crate::summary::Target;
 use crate::world::{Class, ClassId, MemberId};
 
@@ -48,9 +48,68 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
-    /// Whether one of the calls that follow a string leads to a lookup by name.
-    pub(super) fn is_looked_up(&self, later: impl Iterator<Item = Target>) -> bool {
-        callees(later).take(NEARBY_CALLS).any(|it| self.looks_up(it, DEPTH))
+    /// A string in the method `user` is a class's name. If it is only kept, say as a setting's
+    /// default, or is one of several to choose from, it may never be loaded: the class then counts
+    /// only if it has all that it needs.
+    pub(super) fn follow_name(
+        &mut self,
+        user: MemberId,
+        class: ClassId,
+        later: impl Iterator<Item = Target>,
+        path: Path,
+    ) {
+        let Some(summary) = self.linkage.of(user.class).map(|it| &it.summary) else { return };
+        let is_certain = || {
+            let is_other = |(_, it)| matches!(it, Target::Name(other) if other != class);
+            let reflects = summary.bodies[user.index as usize].reflects;
+            (reflects || callees(later).take(NEARBY_CALLS).any(|it| self.looks_up(it, DEPTH)))
+                && !summary.sites(user.index).any(is_other)
+        };
+        let counts = self.is_complete(class) || is_certain();
+        self.construct(class, if counts { path } else { path.map(Exposure::behind_failed_probe) });
+    }
+
+    /// Whether a class links, and neither it nor a superclass in its jar has a reference that fails.
+    fn is_complete(&self, id: ClassId) -> bool {
+        let linkage = self.linkage;
+        let Some(class) = linkage.world.class(id).filter(|_| linkage.culprit(id).is_none()) else {
+            return false;
+        };
+        let own = class.ancestry().filter(|it| it.source() == class.source());
+        own.filter_map(|it| linkage.of(it.id())).all(|linked| {
+            let is_broken = |it| matches!(it, Target::Load(it) | Target::LoadForInstance(it) if linkage.culprit(it).is_some());
+            linked.summary.fault_sites.iter().all(|it| !it.caught.is_empty())
+                && !linked.summary.targets().any(is_broken)
+        })
+    }
+
+    /// What is caught round a new instance's callbacks, when it goes straight to a method that
+    /// calls it under a handler, as in `runSafely(new Task())`.
+    pub(super) fn caught_round_task(
+        &self,
+        task: ClassId,
+        later: impl Iterator<Item = Target>,
+    ) -> Throwables {
+        let world = self.linkage.world;
+        let caught = || {
+            let runner = callees(later.take(2 * NEARBY_CALLS)).find(|it| it.class != task)?;
+            let summary = &self.linkage.of(runner.class)?.summary;
+            summary.bodies.get(runner.index as usize).filter(|it| it.catches_linkage)?;
+            let (task, runs) = (world.class(task)?, world.method(runner)?);
+            let is_role = |owner: Class<'w>| {
+                owner.is_platform()
+                    && task.is_subtype_of(owner)
+                    && parentage_base::descriptor::classes_in(runs.signature().descriptor)
+                        .any(|it| it == owner.name())
+            };
+            summary.sites(runner.index).find_map(|(site, target)| match target {
+                Target::Dispatch { owner, .. } if world.class(owner).is_some_and(is_role) => {
+                    Some(site.caught)
+                }
+                _ => None,
+            })
+        };
+        caught().unwrap_or(Throwables::NONE)
     }
 
     fn looks_up(&self, id: MemberId, depth: usize) -> bool {

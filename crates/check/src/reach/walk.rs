@@ -174,21 +174,18 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                     self.load(class, path.map(Exposure::behind_failed_probe))
                 }
                 Target::Initialize(class) => drop(self.initialize(class, path)),
-                Target::Instantiate(class) => self.instantiate(class, path),
+                Target::Instantiate(class) => {
+                    let caught = self.caught_round_task(class, sites.clone().map(|(_, it)| it));
+                    self.instantiate(class, path.map(|it| it.under_handlers(caught)));
+                }
                 Target::Call(callee) => self.call_directly(callee, path),
                 Target::Dispatch { owner, resolved } => self.dispatch(owner, resolved, path),
                 Target::Flag(_) => {}
                 Target::Name(class) => {
                     let is_probed = matches!(sites.clone().next(), Some((_, Target::Call(next))) if self.probes.is_predicate(next));
-                    // A name that is only kept, say as a setting's default, may never be loaded.
-                    // The class counts if it works, and is no error if it does not.
-                    let is_loaded =
-                        body.reflects || self.is_looked_up(sites.clone().map(|(_, it)| it));
-                    let caught = if is_loaded { Throwables::NONE } else { Throwables::ALL };
-                    let path = path.map(|it| {
-                        if is_probed { it.behind_failed_probe() } else { it.under_handlers(caught) }
-                    });
-                    self.construct(class, path);
+                    let path =
+                        if is_probed { path.map(Exposure::behind_failed_probe) } else { path };
+                    self.follow_name(id, class, sites.clone().map(|(_, it)| it), path);
                 }
                 Target::JdkService(service) => {
                     let Some(service) = world.class(service) else { continue };

@@ -66,6 +66,15 @@ impl Code<'_> {
         first
     }
 
+    /// The enums whose ordinals a method takes, which is how it switches on one.
+    pub(crate) fn switched_enums(&self, method: u32) -> Vec<parentage_base::Name> {
+        let mut enums = Vec::new();
+        self.for_each_member(|user, it| {
+            enums.extend((user == method && it.name == b"ordinal").then(|| it.class.into()));
+        });
+        enums
+    }
+
     fn name(&self) -> &[u8] {
         match self {
             Self::File(parsed) => parsed.file().name(),

@@ -7,12 +7,16 @@ mod diff;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod examples;
 mod explain;
+mod fixes;
 mod formats;
+mod frameworks;
 mod linking;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run_code;
+mod modules;
+mod packaging;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
@@ -50,6 +54,30 @@ impl Folder {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// Compiles sources, each a path and its text, into the folder `into`.
+    fn compile(&self, into: &str, options: &str, sources: &[(&str, &str)]) {
+        let paths: Vec<_> = sources.iter().map(|(path, _)| format!("src/{into}/{path}")).collect();
+        paths.iter().zip(sources).for_each(|(path, (_, text))| self.write(path, text));
+        let arguments = format!("-nowarn -d {into} {options} {}", paths.join(" "));
+        let javac = self.tool("javac", &arguments);
+        assert_eq!(javac.status, 0, "{}", javac.stderr);
+    }
+
+    fn tool(&self, name: &str, arguments: &str) -> Output {
+        let arguments: Vec<_> = arguments.split_whitespace().collect();
+        support::call(JDK.home.join("bin").join(name), &arguments, self.0.path(), &JDK)
+    }
+
+    fn remove(&self, name: &str) {
+        std::fs::remove_file(self.0.path().join(name)).unwrap();
+    }
+
+    /// The `kind class` of each error.
+    fn errors(&self, arguments: &str) -> Vec<String> {
+        let findings = self.run(&format!("check --format json {arguments}")).findings();
+        findings.iter().filter_map(|it| Some(it.strip_prefix("error ")?.to_owned())).collect()
     }
 
     fn run(&self, arguments: &str) -> Output {
@@ -114,3 +142,5 @@ parent = "host"
 delegation = "child-first"
 path = ["new-2.0.jar"]
 "#;
+
+const NO_ERRORS: [&str; 0] = [];

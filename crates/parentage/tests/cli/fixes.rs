@@ -1,0 +1,35 @@
+//! A fix is advised only if the program is better for it.
+
+use super::*;
+
+fn fix(folder: &Folder, arguments: &str) -> Option<String> {
+    let report = folder.run(&format!("check --format json {arguments}")).json();
+    assert_eq!(report["findings"][0]["severity"], "error");
+    report["findings"][0]["fix"].as_str().map(str::to_owned)
+}
+
+#[test]
+fn jars_are_reordered_unless_that_breaks_something_else() {
+    let (folder, path) = (hidden_library(), "app.jar old-1.0.jar new-2.0.jar");
+    assert_eq!(fix(&folder, path).unwrap(), "put new-2.0.jar before old-1.0.jar");
+    folder.jar("new-2.0.jar", [("lib/Api", &library("lib/Api", &["b", "c"]))]);
+    assert_eq!(fix(&folder, path), None);
+}
+
+#[test]
+fn a_jar_beside_the_inputs_is_added() {
+    assert_eq!(fix(&hidden_library(), "app.jar").unwrap(), "add new-2.0.jar to the class path");
+}
+
+#[test]
+fn a_class_for_a_newer_java_is_compiled_again_unless_it_needs_the_newer_api() {
+    let folder = Folder::new();
+    let advice = format!("compile app.jar with --release {}", JDK.release);
+    for (method, expected) in [("gc", Some(advice)), ("future", None)] {
+        let mut main = caller("Main", "java/lang/System", &[method]);
+        if JDK.release < parentage_base::JdkRelease::NEWEST {
+            folder.jar("app.jar", [("Main", &*main.version(45 + JDK.release.0))]);
+            assert_eq!(fix(&folder, "app.jar"), expected);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Code that only a framework or the JDK calls, and guards that libraries build for themselves.
+
+use super::*;
+
+const GONE: (&str, &str) = ("Gone.java", "public class Gone { public static void a() {} }");
+
+/// A folder whose `Main` runs `body`, with these other sources, and without `Gone`.
+fn program(body: &str, others: &[(&str, &str)]) -> Folder {
+    let (folder, main) = (
+        Folder::new(),
+        format!(
+            "public class Main {{ public static void main(String[] a) throws Exception {{ {body} }} }}"
+        ),
+    );
+    folder.compile("app", "", &[&[("Main.java", &*main), GONE], others].concat());
+    folder.remove("app/Gone.class");
+    folder
+}
+
+#[test]
+fn an_indexed_component_is_made_when_its_role_is_called() {
+    let roles = "interface Role { void go(); } class Impl implements Role { public void go() { Gone.a(); } }";
+    let folder = program("((Role) null).go();", &[("Role.java", roles)]);
+    assert_eq!(folder.errors("--main Main app"), NO_ERRORS);
+    folder.write("app/META-INF/sisu/javax.inject.Named", "Impl\r\n");
+    assert_eq!(folder.errors("--main Main app"), ["missing-class Impl"]);
+}
+
+#[test]
+fn spring_makes_listed_classes_whose_conditions_hold() {
+    let condition = "package org.springframework.x; import java.lang.annotation.*;
+        @Retention(RetentionPolicy.RUNTIME) public @interface ConditionalOnClass { Class<?> value(); }";
+    let classes = "import org.springframework.x.*; interface Key {}
+        @ConditionalOnClass(Key.class) class On { On() { Gone.a(); } }
+        @ConditionalOnClass(Gone.class) class Off { Off() { Gone.a(); } }";
+    let folder = program(
+        "Key.class.getName();",
+        &[("ConditionalOnClass.java", condition), ("Key.java", classes)],
+    );
+    folder.write("app/META-INF/spring.factories", "Key=Off,\\\n  On\n");
+    assert_eq!(folder.errors("--main Main app"), ["missing-class On"]);
+}
+
+#[test]
+fn the_jdk_loads_providers_for_its_factories() {
+    let folder = program("javax.xml.parsers.SAXParserFactory.newInstance();", &[]);
+    folder.write("app/META-INF/services/javax.xml.parsers.SAXParserFactory", "Gone\n");
+    assert_eq!(folder.errors("--main Main app"), ["broken-service Gone"]);
+}
+
+#[test]
+fn a_lambda_lacks_a_method_that_its_interface_gained() {
+    let old = (
+        "Task.java",
+        "interface Task { void go(); default void stop() {} boolean equals(Object o); }",
+    );
+    let folder = program("Task task = () -> {}; task.stop();", &[old]);
+    assert_eq!(folder.errors("--main Main app"), NO_ERRORS);
+    folder.compile("app", "", &[("Task.java", "interface Task { void go(); void stop(); }")]);
+    assert_eq!(folder.errors("--main Main app"), ["missing-implementation Main"]);
+    assert!(folder.tool("java", "-cp app Main").stderr.contains("AbstractMethodError"));
+}
+
+#[test]
+fn guards_that_libraries_write_are_followed() {
+    let helpers = r#"class Util {
+        static Class<?> type(String name) throws ClassNotFoundException {
+            Object known = System.getProperties().get(name);
+            return known != null ? (Class<?>) known : Class.forName(name);
+        }
+        static boolean has(String name) { try { type(name); return true; } catch (Throwable e) { return false; } }
+        static void safely(Runnable task) { try { task.run(); } catch (Throwable e) { } }
+    }
+    class Task implements Runnable { public void run() { Gone.a(); } }
+    class Default { Default() { Gone.a(); } }"#;
+    let body = r#"if (Util.has("Gone")) Gone.a(); Util.safely(new Task()); System.out.println("Default");"#;
+    let folder = program(body, &[("Util.java", helpers)]);
+    assert_eq!(folder.tool("java", "-cp app Main").status, 0);
+    assert_eq!(folder.errors("--main Main app"), NO_ERRORS);
+
+    let body =
+        r#"if (Util.has("Task")) Gone.a(); new Task().run(); Util.type("Default").newInstance();"#;
+    let errors = program(body, &[("Util.java", helpers)]).errors("--main Main app");
+    assert_eq!(errors, ["missing-class Default", "missing-class Main", "missing-class Task"]);
+}
