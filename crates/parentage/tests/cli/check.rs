@@ -17,6 +17,7 @@ error: old-1.0.jar hides new-2.0.jar
     hidden     new-2.0.jar   has it
     reached by Main.main
   and 1 more reference and 1 more class (--all lists them)
+  fix: put new-2.0.jar before old-1.0.jar
 
 1 error in 2 classes. JDK {} (JAVA_HOME), from every class in app.jar.
 ",
@@ -46,6 +47,7 @@ fn json_names_the_reference_and_its_copies() {
                 { "status": "hidden", "loader": "app", "source": "new-2.0.jar", "library": "new", "version": "2.0", "has_member": true },
             ],
             "reached_by": ["Main.main"],
+            "fix": "put new-2.0.jar before old-1.0.jar",
         })
     );
 }

@@ -11,12 +11,12 @@ mod fixes;
 mod formats;
 mod frameworks;
 mod linking;
+mod modules;
+mod packaging;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run_code;
-mod modules;
-mod packaging;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;

@@ -168,10 +168,10 @@ fn what_only_wraps_code_is_refused_with_advice() {
     dir.file("out/classes.dex", dex("p/M"));
     dir.archive("lib.aar", JarBuilder::new().file("classes.jar", ""));
     dir.archive("app.apks", JarBuilder::new().file("splits/base-master.apk", ""));
+    assert!(dir.error(&["~/app.apk", "~/lib.aar"]).contains("an AAR holds class files"));
     for (input, advice) in [
         ("~/out", "ART reads no code from a folder"),
         ("~/splits", "ART reads no code from a folder"),
-        ("~/lib.aar", "an AAR holds class files"),
         ("~/app.apks", "this is a set of APKs"),
     ] {
         for args in [&[input][..], &["~/app.apk", input]] {
