@@ -4,6 +4,7 @@
 use hashbrown::HashMap;
 use parentage_base::{Throwable, name};
 use parentage_program::LoaderKind;
+use parentage_source::SourceKind;
 
 use super::Findings;
 use crate::reach::Path;
@@ -45,6 +46,15 @@ impl Findings<'_, '_> {
         }
     }
 
+    /// Spring Boot reads a packed jar with its own code, which does not always report signers.
+    fn is_read_by_launcher(&self, id: ClassId) -> bool {
+        let program = self.world.program;
+        let packaging = program.loader(self.world.entry(id).loader).packaging.as_ref();
+        packaging.is_some_and(|it| {
+            !it.is_web_application && program.source(it.archive).kind() == SourceKind::Jar
+        })
+    }
+
     fn add_outsiders(
         &mut self,
         classes: &[ClassId],
@@ -61,8 +71,12 @@ impl Findings<'_, '_> {
             let mut path = self.reach.class(id).loaded;
             let both_load = path.exposure.is_possible() && insiders.exposure.is_possible();
             path.widen(insiders);
-            let is_error = both_load && path.exposure.lets_through(Throwable::Security);
-            self.add_unlinkable(id, Throwable::Security);
+            let is_certain = kind != Kind::SignerMismatch || !self.is_read_by_launcher(id);
+            let is_error =
+                is_certain && both_load && path.exposure.lets_through(Throwable::Security);
+            if is_certain {
+                self.add_unlinkable(id, Throwable::Security);
+            }
             self.add(if is_error { Severity::Error } else { Severity::Warning }, path, |this| {
                 let package = name::dotted(name::package_of(this.world.entry(id).name));
                 let (insider, outsider) = (this.source_name(inside[0]), this.source_name(id));

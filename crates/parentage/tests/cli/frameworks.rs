@@ -12,7 +12,7 @@ fn program(body: &str, others: &[(&str, &str)]) -> Folder {
             "public class Main {{ public static void main(String[] a) throws Exception {{ {body} }} }}"
         ),
     );
-    folder.compile("app", "", &[&[("Main.java", &*main), GONE], others].concat());
+    folder.javac("app", "", &[&[("Main.java", &*main), GONE], others].concat());
     folder.remove("app/Gone.class");
     folder
 }
@@ -56,7 +56,7 @@ fn a_lambda_lacks_a_method_that_its_interface_gained() {
     );
     let folder = program("Task task = () -> {}; task.stop();", &[old]);
     assert_eq!(folder.errors("--main Main app"), NO_ERRORS);
-    folder.compile("app", "", &[("Task.java", "interface Task { void go(); void stop(); }")]);
+    folder.javac("app", "", &[("Task.java", "interface Task { void go(); void stop(); }")]);
     assert_eq!(folder.errors("--main Main app"), ["missing-implementation Main"]);
     assert!(folder.tool("java", "-cp app Main").stderr.contains("AbstractMethodError"));
 }

@@ -57,7 +57,7 @@ impl Folder {
     }
 
     /// Compiles sources, each a path and its text, into the folder `into`.
-    fn compile(&self, into: &str, options: &str, sources: &[(&str, &str)]) {
+    fn javac(&self, into: &str, options: &str, sources: &[(&str, &str)]) {
         let paths: Vec<_> = sources.iter().map(|(path, _)| format!("src/{into}/{path}")).collect();
         paths.iter().zip(sources).for_each(|(path, (_, text))| self.write(path, text));
         let arguments = format!("-nowarn -d {into} {options} {}", paths.join(" "));

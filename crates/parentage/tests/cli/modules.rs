@@ -28,12 +28,12 @@ fn modules_must_be_there_read_and_exported() {
         "app/Main.java",
         "package app; public class Main { public static void main(String[] a) { lib.Api.a(); } }",
     );
-    folder.compile("lib", "", &[("module-info.java", "module lib { exports lib; }"), api]);
-    folder.compile("closed", "", &[("module-info.java", "module lib {}"), api]);
-    folder.compile("twin", "", &[("module-info.java", "module twin {}"), api]);
-    folder.compile("app", "-p lib", &[("module-info.java", "module app { requires lib; }"), main]);
+    folder.javac("lib", "", &[("module-info.java", "module lib { exports lib; }"), api]);
+    folder.javac("closed", "", &[("module-info.java", "module lib {}"), api]);
+    folder.javac("twin", "", &[("module-info.java", "module twin {}"), api]);
+    folder.javac("app", "-p lib", &[("module-info.java", "module app { requires lib; }"), main]);
     let loose = "-p lib --add-modules lib --add-reads app=lib";
-    folder.compile("loose", loose, &[("module-info.java", "module app {}"), main]);
+    folder.javac("loose", loose, &[("module-info.java", "module app {}"), main]);
     folder.jar("auto/lib-1.0.jar", [("lib/Api", &library("lib/Api", &["a"]))]);
 
     let run = |options: &str, kind| launch(&folder, &format!("{options} -m app/app.Main"), kind);
