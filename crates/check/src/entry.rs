@@ -110,7 +110,7 @@ impl EntryPoints {
         let internal = Name::from_dotted(pattern);
         let before = self.classes.len();
         self.classes.extend(linkage.checked.iter().filter(|&&id| {
-            matches(
+            parentage_base::name::matches(
                 &internal,
                 &Name::from_dotted(&linkage.world.names.class(linkage.world.entry(id).name)),
             )
@@ -304,30 +304,4 @@ pub(crate) fn lookup_main(class: Class<'_>) -> Option<Method<'_>> {
     descriptors
         .into_iter()
         .find_map(|it| lookup_in_superclasses(class, Signature::new(b"main", it)))
-}
-
-/// Whether a name matches a pattern in which `*` stands for any run of characters.
-pub(crate) fn matches(pattern: &[u8], name: &[u8]) -> bool {
-    let mut pieces = pattern.split(|&byte| byte == b'*');
-    let rest = pieces.next().and_then(|first| name.strip_prefix(first));
-    let Some(last) = pieces.next_back() else { return rest.is_some_and(<[u8]>::is_empty) };
-    let after =
-        |rest: &'_ [u8], piece: &[u8]| memchr::memmem::find(rest, piece).map(|at| at + piece.len());
-    let rest = rest
-        .and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(&rest[after(rest, piece)?..])));
-    rest.is_some_and(|rest| rest.ends_with(last))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn a_star_stands_for_any_run() {
-        assert!(matches(b"shop/*", b"shop/web/Cart"));
-        assert!(matches(b"*/web/*Servlet", b"shop/web/CartServlet"));
-        assert!(matches(b"shop/Cart", b"shop/Cart"));
-        assert!(!matches(b"shop/Cart", b"shop/Cart$Line"));
-        assert!(!matches(b"ab*ba", b"aba"));
-    }
 }

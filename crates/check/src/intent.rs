@@ -8,7 +8,6 @@ use parentage_program::{Program, SourceId};
 use parentage_source::{Reader, Source, library_claim};
 use roxmltree::Node;
 
-use crate::entry::matches;
 use crate::xml;
 
 /// Each source is read when a finding first asks about it.
@@ -167,7 +166,7 @@ fn dont_warn(rules: &str) -> impl Iterator<Item = Vec<String>> {
 fn filter_matches(pattern: &str, class: &str) -> bool {
     let depth = |name: &str| name.matches('.').count();
     (pattern.contains("**") || depth(pattern) == depth(class))
-        && matches(pattern.as_bytes(), class.as_bytes())
+        && name::matches(pattern.as_bytes(), class.as_bytes())
 }
 
 /// Those of the project itself. Its parent's are not at hand.

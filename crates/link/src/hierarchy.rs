@@ -97,6 +97,9 @@ pub trait Hierarchy {
         name: &[u8],
     ) -> Result<Self::Class, Self::Failure>;
 
+    /// A verifier is about to load a class for this place in the class that it is verifying.
+    fn note_verifier_at(&mut self, _method: u32, _pc: Option<u32>) {}
+
     /// Whether the class that `loader` defines as `name` may use the public class `target`.
     fn check_module_access(
         &self,

@@ -13,6 +13,10 @@ Options:
   --loaders FILE                        Build the loaders of a loaders.toml, and run MAIN in the first
   --context CONTEXT                     The same in ART's notation: 'DLC[plugin.apk];PCL[host.apk]'
   --plugin FILE, --patch FILE           Put this code after or before the application's own
+  --trace[=PATTERN]                     Print each class's life and its causes [default: all but the JDK's]
+  --trace-file FILE                     Write the same as a timeline for Perfetto
+  --leaks                               At the end, say what holds each closed or replaced loader
+  --record-loaders FILE                 At the end, write the program's loaders as a loaders.toml
 
 Options of java:
   -cp PATH, @ARGFILE                    The class path [default: CLASSPATH, else .]

@@ -36,7 +36,19 @@ pub struct Launch {
     /// A `loaders.toml`.
     pub loaders: Option<PathBuf>,
     pub android: AndroidOptions,
+    pub diagnostics: Diagnostics,
     pub wants_help: bool,
+}
+
+/// What the machine is to show of its work.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    pub prints_trace: bool,
+    /// With dots, and `*` for any characters.
+    pub trace_patterns: Vec<String>,
+    pub trace_file: Option<PathBuf>,
+    pub reports_leaks: bool,
+    pub record_file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,6 +146,15 @@ impl Launch {
             "--context" => self.android.context = Some(value()?.to_string_lossy().into()),
             "--plugin" => self.android.plugins.push(value()?.into()),
             "--patch" => self.android.patches.push(value()?.into()),
+            "--trace" => {
+                self.diagnostics.prints_trace = true;
+                self.diagnostics
+                    .trace_patterns
+                    .extend(attached.map(|it| it.to_string_lossy().into()));
+            }
+            "--trace-file" => self.diagnostics.trace_file = Some(value()?.into()),
+            "--leaks" => self.diagnostics.reports_leaks = true,
+            "--record-loaders" => self.diagnostics.record_file = Some(value()?.into()),
             "-jar" => self.main = Some(Main::Jar(value()?.into())),
             "-m" | "--module" => self.main = Some(Main::Module(value()?.to_string_lossy().into())),
             "-p" | "--module-path" => self.module_path = Some(value()?),

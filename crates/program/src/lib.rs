@@ -40,7 +40,7 @@ pub use declared::Parent;
 pub use error::{LoadersFault, ProgramError};
 pub use jdk::{Jdk, JdkOrigin};
 pub use jvm::PathModule;
-pub use launch::{Assertions, Launch, Main, Stream};
+pub use launch::{Assertions, Diagnostics, Launch, Main, Stream};
 pub use loader::{Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, SourceId};
 pub use mapping::{Mapping, MappingFault};
 pub use options::{ALL_UNNAMED, JavaOptions, PackageGrant, ReadGrant};

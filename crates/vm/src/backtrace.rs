@@ -75,7 +75,7 @@ impl Activation {
         FILE_NAME.set(element, interned(class.source_file())?);
         let line = method.line_of(self.pc).map_or(UNKNOWN, |line| line as i32);
         LINE.set(element, if method.flags.is_native() { NATIVE } else { line });
-        LOADER_NAME.set(element, class.loader.object.map(|it| jdk::class_loader::NAME.get(it)));
+        LOADER_NAME.set(element, class.loader.name());
         if let Some(module) = &class.module().named {
             MODULE_NAME.set(element, Str::interned(thread, &name::encode(&module.name))?);
             MODULE_VERSION

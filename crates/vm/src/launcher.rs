@@ -16,6 +16,7 @@ use crate::loading::BootPath;
 use crate::machine::{Machine, print};
 use crate::memory::Collector;
 use crate::native::Library;
+use crate::observe::{self, Observer};
 use crate::prelude::*;
 
 /// Why no Java code could run.
@@ -29,6 +30,8 @@ pub enum StartError {
     Library(String),
     #[error("cannot reserve a heap of {bytes} bytes: {cause}")]
     Heap { bytes: usize, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Output { path: PathBuf, cause: io::Error },
     #[error("cannot start the main thread: {0}")]
     Thread(#[from] io::Error),
 }
@@ -66,6 +69,8 @@ fn create_machine(launch: Launch) -> Result<(), StartError> {
         interned: Default::default(),
         globals: Default::default(),
         dex_files: Default::default(),
+        observer: Observer::new(&launch.diagnostics)
+            .map_err(|(path, cause)| StartError::Output { path, cause })?,
         registry: Default::default(),
         constraints: Default::default(),
         last_resort: Default::default(),
@@ -110,7 +115,7 @@ fn report_failed_start(thread: &Thread, thrown: Thrown) {
     for thrown in std::iter::successors(Some(thrown), |thrown| thrown.cause(thread)) {
         print(format_args!("{}", thrown.describe(thread)));
         for frame in crate::backtrace::recorded(thread, thrown.0).0 {
-            print(format_args!("\tat {}.{}", frame.method.class, name::text(frame.method.name())));
+            print(format_args!("\tat {frame}"));
         }
     }
 }
@@ -151,14 +156,19 @@ fn shut_down<T>(thread: &Thread, status: i32) -> T {
     // A heap too full for these does not change the status.
     let _ = thread.join_group(vm().threads.main_group(), name, false);
     vm().threads.await_last(thread);
+    observe::before_shutdown(thread);
     let _ = jdk::shutdown::SHUT_DOWN.call(thread, &[]);
     halt(Some(thread), status)
 }
 
 /// Ends the process. Other threads are stopped first, as native libraries are about to be torn down.
 pub(crate) fn halt(thread: Option<&Thread>, status: i32) -> ! {
+    let exit = || -> ! {
+        observe::finish();
+        std::process::exit(status)
+    };
     match thread {
-        Some(thread) => vm().threads.stop_the_world(thread, |_| std::process::exit(status)),
-        None => std::process::exit(status),
+        Some(thread) => vm().threads.stop_the_world(thread, |_| exit()),
+        None => exit(),
     }
 }

@@ -34,6 +34,7 @@ mod machine;
 mod memory;
 mod native;
 mod object;
+mod observe;
 mod resolve;
 mod thread;
 mod value;

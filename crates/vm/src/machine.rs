@@ -30,6 +30,7 @@ pub(crate) struct Machine {
     pub globals: GlobalReferences,
     pub boot_path: BootPath,
     pub dex_files: DexFiles,
+    pub observer: Option<crate::observe::Observer>,
     pub registry: Registry,
     pub constraints: Constraints,
     /// The `OutOfMemoryError` for when there is no room for another.

@@ -226,6 +226,7 @@ impl<'a, H: Hierarchy> Context<'a, H> {
     }
 
     fn ask_loader(&mut self, id: NameId) -> Outcome<H::Class, H> {
+        self.hierarchy.note_verifier_at(self.method, self.pc);
         let found = self.hierarchy.find_class(self.class.loader(), self.names.text(id));
         found.map_err(|failure| Stop(Box::new(Cause::Unloadable(id, failure))))
     }

@@ -146,6 +146,7 @@ impl<H: Hierarchy> Context<'_, H> {
 
     fn find_class(&mut self, loader: Loader<H>, name: &[u8]) -> RegType {
         self.spend(name.len());
+        self.hierarchy.note_verifier_at(self.method, self.pc);
         match self.hierarchy.find_class(loader, name) {
             Ok(class) => self.type_of_class(class),
             Err(_) => self.intern(Shape::Absent(name.into())),

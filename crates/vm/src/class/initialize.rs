@@ -96,14 +96,13 @@ impl Class {
                 .error("java/lang/NoClassDefFoundError", Some(&message))
                 .caused_by(cause));
         }
-        let before = self.assign_constants(thread).and_then(|()| {
-            prerequisites(self).into_iter().try_for_each(|supertype| supertype.initialize(thread))
-        });
-        let outcome = before.and_then(|()| {
-            match lookup_initializer(self).filter(|it| it.flags().is_static()) {
-                Some(initializer) => thread.call(initializer.into(), &[]).map(drop),
-                None => Ok(()),
-            }
+        let outcome = crate::observe::initializing(thread, self, || {
+            self.assign_constants(thread)?;
+            prerequisites(self)
+                .into_iter()
+                .try_for_each(|supertype| supertype.initialize(thread))?;
+            let initializer = lookup_initializer(self).filter(|it| it.flags().is_static());
+            initializer.map_or(Ok(()), |it| thread.call(it.into(), &[]).map(drop))
         });
         lifecycle.finish(outcome.map_err(|thrown| summary_of(thread, thrown)));
         outcome.map_err(|thrown| match thrown.is(&jdk::error::CLASS) {

@@ -6,7 +6,7 @@ use parentage_link::verify::{Verifier, VerifyCause, prerequisites};
 
 use crate::loading::Linker;
 use crate::prelude::*;
-use crate::wording;
+use crate::{observe, wording};
 
 impl Class {
     #[inline]
@@ -26,9 +26,9 @@ impl Class {
         let is_trusted =
             self.loader.is_reflective || self.loader.is_boot() && !vm().launch.java.verify_all;
         if let Some(dex) = self.dex() {
-            dex.verify(thread, self)?;
+            observe::verifying(thread, self, || dex.verify(thread, self))?;
         } else if !is_trusted {
-            self.verify(&mut linker)?;
+            observe::verifying(thread, self, || self.verify(&mut linker))?;
         }
         for methods in overrides_across_loaders(&linker, self) {
             constrain_override(&mut linker, methods)

@@ -188,6 +188,24 @@ impl Class {
         self.dex().map_or_else(|| self.file()?.source_file(), |dex| dex.definition().source_file())
     }
 
+    /// Visits what the machine holds for this class, which is all but its static fields.
+    pub(crate) fn trace(self, visit: &mut impl FnMut(Object)) {
+        let related = [
+            self.superclass,
+            self.component,
+            self.array_class.get().copied(),
+            self.nest_host.get().copied(),
+        ];
+        related.into_iter().flatten().chain(self.interfaces()).for_each(|it| visit(it.mirror));
+        let failure = self.lifecycle.failure.get().and_then(|cause| cause.map(|it| it.0));
+        let signers = self.signers.lock().map(|signers| *signers);
+        [self.loader.object, self.traits.protection_domain, signers, failure]
+            .into_iter()
+            .flatten()
+            .for_each(&mut *visit);
+        self.resolutions.trace(visit);
+    }
+
     pub(crate) fn is_primitive(self) -> bool {
         self.kind != Kind::Reference
     }

@@ -39,8 +39,13 @@ impl Loader {
         let (trust, methods, view) = Default::default();
         let dex = DexClass { open: open.clone(), index, trust, methods, view };
         let declaration = dex.definition().declaration();
-        let class =
-            self.derive(thread, Origin::Dex(Box::new(dex)), declaration, Traits::default())?;
+        let class = self.derive(
+            thread,
+            Origin::Dex(Box::new(dex)),
+            declaration,
+            Traits::default(),
+            &open.location,
+        )?;
         self.add_or_find(thread, class, &open.location).map(Some)
     }
 }

@@ -97,6 +97,10 @@ impl Stack {
         unsafe { std::slice::from_raw_parts(first, self.top.get().offset_from_unsigned(first) + 1) }
     }
 
+    pub(crate) fn depth(&self) -> usize {
+        self.frames().len()
+    }
+
     pub(super) fn top_frame(&self) -> Frame {
         // SAFETY: there is always the first frame.
         unsafe { *self.top.get() }

@@ -34,3 +34,16 @@ pub(crate) fn expose_class_loader_fields(thread: &Thread) -> Result {
     jdk::class::REFLECTION_DATA.set(class.mirror, Value::NULL);
     Ok(())
 }
+
+pub(crate) fn is_application_loader(class: Class) -> bool {
+    jdk::application_loader::CLASS.is(class)
+}
+
+/// Whether it is a `URLClassLoader` whose `close` has been called.
+pub(crate) fn is_closed(loader: Object) -> bool {
+    let has_path = loader.class().ancestry().any(|it| jdk::url_class_loader::CLASS.is(it));
+    let path = has_path.then(|| jdk::url_class_loader::PATH.get(loader).object()).flatten();
+    path.is_some_and(|path| {
+        path.class().field_named(b"closed").is_some_and(|it| it.get(path).is_true())
+    })
+}

@@ -10,7 +10,9 @@ mod start;
 use parentage_base::JdkRelease;
 
 pub(crate) use known::{KnownClass, KnownField, KnownMethod};
-pub(crate) use loaders::{expose_class_loader_fields, lend_services, set_system_loader};
+pub(crate) use loaders::{
+    expose_class_loader_fields, is_application_loader, is_closed, lend_services, set_system_loader,
+};
 pub(crate) use properties::system_properties;
 pub(crate) use start::start_library;
 
@@ -23,6 +25,10 @@ pub(crate) fn has_hidden_word(loader: Loader, name: &[u8]) -> bool {
     [&class::CLASS, &class_loader::CLASS, &member_name::CLASS]
         .iter()
         .any(|class| class.is_named(loader, name))
+}
+
+pub(crate) fn is_daemon(peer: Object) -> bool {
+    thread::DAEMON.get(peer).is_true()
 }
 
 /// The field in which a primitive is boxed.
@@ -76,6 +82,8 @@ known! {
         SYSTEM = "getSystemClassLoader" "()Ljava/lang/ClassLoader;",
     }
     platform_loader = "jdk/internal/loader/ClassLoaders$PlatformClassLoader" {}
+    application_loader = "jdk/internal/loader/ClassLoaders$AppClassLoader" {}
+    url_class_loader = "java/net/URLClassLoader" { PATH = "ucp", }
     reflection_loader = "jdk/internal/reflect/DelegatingClassLoader" {}
     native_libraries = "jdk/internal/loader/NativeLibraries" {
         FROM_CLASS = "getFromClass" "()Ljava/lang/Class;",
@@ -99,6 +107,7 @@ known! {
         CREATE = "create"
             "(Ljava/lang/String;[Ljava/lang/String;Ljava/lang/ClassLoader;[Ljava/lang/ClassLoader;\
              [Ljava/lang/ClassLoader;)Ljava/lang/ClassLoader;",
+        SOURCES = "sources" "(Ljava/lang/ClassLoader;)[Ljava/lang/String;",
         SHARE = "share" "(Ljava/lang/ClassLoader;[Ljava/lang/String;[Ljava/lang/ClassLoader;)V",
     }
 

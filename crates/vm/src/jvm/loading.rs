@@ -6,7 +6,10 @@ use crate::prelude::*;
 
 export! {
     JVM_FindPrimitiveClass => find_primitive,
-    JVM_FindClassFromBootLoader => |thread: &Thread, name: Utf| Loader::boot().find(thread, name.0),
+    JVM_FindClassFromBootLoader => |thread: &Thread, name: Utf| {
+        crate::observe::asked(thread, Loader::boot(), name.0);
+        Loader::boot().lookup(name.0).map_or_else(|| vm().boot_path.load(thread, name.0), |it| Ok(Some(it)))
+    },
     JVM_FindClassFromCaller => for_name,
     JVM_FindLoadedClass => find_loaded,
     JVM_DefineClass => |thread: &Thread, name: Option<Utf>, loader: Loader, bytes: *mut u8, length: i32, domain: Option<Object>| {
@@ -42,6 +45,7 @@ fn for_name(
 
 fn find_loaded(thread: &Thread, loader: Loader, name: Str) -> Result<Option<Class>> {
     let name = name.to_class_name();
+    crate::observe::asked(thread, loader, &name);
     match parentage_base::descriptor::element_class(&name).map(|element| loader.lookup(element)) {
         Some(found) if found.is_none() || !name::is_array(&name) => Ok(found),
         // An array whose element needs no loading.

@@ -8,9 +8,13 @@ use parking_lot::lock_api::RawMutex as _;
 use crate::native::{Library, VaList, forward_as_list};
 use crate::prelude::*;
 
-/// The machine has nothing to write out.
+/// The library calls this before it runs the shutdown hooks.
 #[unsafe(no_mangle)]
-extern "C" fn JVM_BeforeHalt() {}
+extern "C" fn JVM_BeforeHalt() {
+    if let Some(thread) = Thread::current() {
+        thread.running(|| crate::observe::before_shutdown(&thread));
+    }
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_Halt(status: i32) {

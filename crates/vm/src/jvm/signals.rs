@@ -39,6 +39,7 @@ pub(crate) fn start_signal_dispatcher() -> io::Result<impl FnOnce() -> io::Resul
     [libc::SIGPIPE, libc::SIGXFSZ]
         .into_iter()
         .for_each(|signal| _ = install(signal, ignore as *const () as _));
+    install(libc::SIGQUIT, forward as *const () as _);
     let mut dispatch = move |thread: &Thread| -> Result {
         thread.join_group(
             vm().threads.system_group(),
@@ -47,7 +48,12 @@ pub(crate) fn start_signal_dispatcher() -> io::Result<impl FnOnce() -> io::Resul
         )?;
         let (mut signal, mark) = ([0], thread.roots_mark());
         while thread.blocking(|| reader.read_exact(&mut signal)).is_ok() {
-            if let Err(thrown) = jdk::signal::DISPATCH.call(thread, values![i32::from(signal[0])]) {
+            if i32::from(signal[0]) == libc::SIGQUIT {
+                crate::observe::dump_threads(thread);
+                crate::observe::report_leaks(thread);
+            } else if let Err(thrown) =
+                jdk::signal::DISPATCH.call(thread, values![i32::from(signal[0])])
+            {
                 let why = thrown.describe(thread);
                 crate::machine::print_error(format_args!(
                     "warning: signal {} was lost: {why}",

@@ -53,7 +53,7 @@ impl BootPath {
         Self { modules, appended, appended_dex, packages: Mutex::default() }
     }
 
-    pub(super) fn load(&self, thread: &Thread, name: &[u8]) -> Result<Option<Class>> {
+    pub(crate) fn load(&self, thread: &Thread, name: &[u8]) -> Result<Option<Class>> {
         let (loader, package) = (Loader::boot(), name::package_of(name));
         let module = loader.module_of(package);
         // Until java.base is defined, every class is its.

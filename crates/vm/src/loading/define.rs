@@ -11,6 +11,7 @@ use super::constraints::Conflict;
 use super::registry::log_prefix;
 use crate::class::{Origin, OwnedFile, Traits};
 use crate::machine::print;
+use crate::observe;
 use crate::prelude::*;
 use crate::wording::{self, Subject};
 
@@ -60,7 +61,7 @@ impl Definition<'_> {
     }
 
     fn derive(self, thread: &Thread, is_hidden: bool) -> Result<Class> {
-        let (loader, protection_domain) = (self.loader, self.protection_domain);
+        let Self { loader, protection_domain, source, .. } = self;
         let file = self.parse(thread)?;
         let declaration = file.get().declaration();
         loader.derive(
@@ -68,6 +69,7 @@ impl Definition<'_> {
             Origin::File(Box::new(file)),
             declaration,
             Traits { protection_domain, is_hidden },
+            source,
         )
     }
 
@@ -92,6 +94,7 @@ impl Loader {
         origin: Origin,
         declaration: Declaration,
         traits: Traits,
+        source: &str,
     ) -> Result<Class> {
         let name = declaration.name();
         if is_prohibited(name) && !self.is_privileged() {
@@ -103,11 +106,15 @@ impl Loader {
             Origin::Dex(dex) => (crate::dex::profile(), Some(&*dex.open.location)),
         };
         let subject = Subject { loader: self, declaration: &declaration, dex_location };
-        let supertypes = while_defining(thread, self, name, || {
-            derive(&mut Linker::unattached(thread, profile), self, &declaration)
-                .map_err(|error| wording::load_error(thread, subject, error))
+        let supertypes = observe::defining(thread, self, &declaration, source, || {
+            while_defining(thread, self, name, || {
+                derive(&mut Linker::unattached(thread, profile), self, &declaration)
+                    .map_err(|error| wording::load_error(thread, subject, error))
+            })
         })?;
-        Class::create(thread, self, origin, declaration, supertypes, traits)
+        let class = Class::create(thread, self, origin, declaration, supertypes, traits)?;
+        observe::prepared(thread, class);
+        Ok(class)
     }
 
     /// Records a class that this loader has defined, unless another thread's was first.

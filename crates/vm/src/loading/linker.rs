@@ -51,6 +51,12 @@ impl Hierarchy for Linker<'_> {
         self.load(loader, name)
     }
 
+    fn note_verifier_at(&mut self, method: u32, pc: Option<u32>) {
+        self.current
+            .into_iter()
+            .for_each(|class| crate::observe::verifier_reached(self.thread, class, method, pc));
+    }
+
     fn check_module_access(
         &self,
         loader: Loader,

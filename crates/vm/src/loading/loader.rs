@@ -4,12 +4,14 @@ use std::fmt;
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicU64;
 
 use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock};
 
 use super::modules::Modules;
 use crate::class::handle;
+use crate::observe;
 use crate::prelude::*;
 
 handle!(Loader => LoaderData);
@@ -17,6 +19,8 @@ handle!(Loader => LoaderData);
 pub(crate) struct LoaderData {
     /// `None` for the bootstrap loader.
     pub object: Option<Object>,
+    /// Unlike its address, this is never used again.
+    pub serial: u64,
     /// Whether it holds an accessor that reflection generated, which may use any member.
     pub is_reflective: bool,
     /// The classes of which it is an initiating loader.
@@ -40,8 +44,10 @@ impl Loader {
     }
 
     pub(super) fn new(object: Option<Object>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
         let data = LoaderData {
             object,
+            serial: COUNT.fetch_add(1, Relaxed),
             is_reflective: object.is_some_and(|it| jdk::reflection_loader::CLASS.is(it.class())),
             classes: RwLock::default(),
             kept: Mutex::default(),
@@ -69,6 +75,16 @@ impl Loader {
 
     pub(crate) fn parent(self) -> Self {
         Self::of(self.object.and_then(|it| jdk::class_loader::PARENT.get(it).object()))
+    }
+
+    /// The name that it was given, if any.
+    pub(crate) fn name(self) -> Option<Str> {
+        jdk::class_loader::NAME.get(self.object?).object().map(Str)
+    }
+
+    /// The classes of which it is an initiating loader.
+    pub(crate) fn found_classes(self) -> Vec<Class> {
+        self.classes.read().values().copied().collect()
     }
 
     pub(crate) fn keep(self, class: Class) {
@@ -104,10 +120,11 @@ impl Loader {
         }
         match (name, self.object) {
             ([b'[', component @ ..], _) => self.find_array(thread, FieldType(component)),
-            (_, None) => vm().boot_path.load(thread, name),
+            (_, None) => observe::asking(thread, self, name, || vm().boot_path.load(thread, name)),
             _ if self.is_reflective => self.parent().find(thread, name),
-            (_, Some(object)) => self.exclusively(thread, || {
-                self.ask(thread, object, name)?.map_or_else(otherwise, |class| Ok(Some(class)))
+            (_, Some(object)) => observe::asking(thread, self, name, || {
+                let answer = self.exclusively(thread, || self.ask(thread, object, name))?;
+                answer.map_or_else(otherwise, |class| Ok(Some(class)))
             }),
         }
     }

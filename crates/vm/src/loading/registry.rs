@@ -40,6 +40,11 @@ impl Registry {
     }
 
     /// They are not rooted.
+    pub(crate) fn loaders(&self) -> Vec<Loader> {
+        self.loaders.lock().clone()
+    }
+
+    /// They are not rooted.
     pub(crate) fn classes(&self) -> Vec<Class> {
         self.classes.lock().clone()
     }
@@ -48,10 +53,13 @@ impl Registry {
     ///
     /// # Safety
     /// The world must be stopped, and `is_alive` be the verdict of a complete trace.
-    pub(crate) unsafe fn unload(&self, is_alive: impl Fn(Object) -> bool) {
+    pub(crate) unsafe fn unload(&self, thread: &Thread, is_alive: impl Fn(Object) -> bool) {
         vm().constraints.retain(&is_alive);
         let dead: Vec<_> = self.classes.lock().extract_if(.., |it| !is_alive(it.mirror)).collect();
         self.unloaded.fetch_add(dead.iter().filter(|class| class.is_defined()).count(), Relaxed);
+        dead.iter()
+            .filter(|class| class.is_defined())
+            .for_each(|&class| crate::observe::unloading(thread, class));
         if vm().launch.verbose_class {
             for class in dead.iter().filter(|class| class.is_defined()) {
                 print(format_args!("{}[class,unload] unloading class {class}", log_prefix()));

@@ -79,13 +79,13 @@ impl Collector {
     pub(crate) fn collect(&self, thread: &Thread, policy: SoftPolicy, since: Option<u64>) {
         vm().threads.stop_the_world(thread, |threads| {
             if self.is_enabled.load(Acquire) && since.is_none_or(|count| count == self.count()) {
-                self.collect_stopped(threads, policy);
+                self.collect_stopped(thread, threads, policy);
                 self.count.fetch_add(1, Release);
             }
         });
     }
 
-    fn collect_stopped(&self, threads: &[Arc<Thread>], policy: SoftPolicy) {
+    fn collect_stopped(&self, collector: &Thread, threads: &[Arc<Thread>], policy: SoftPolicy) {
         let machine = vm();
         threads.iter().for_each(|thread| thread.allocator.reset());
         let clock = jdk::soft_reference::CLOCK.get_static().long();
@@ -116,7 +116,7 @@ impl Collector {
         machine.interned.retain(is_alive);
         machine.monitors.retain(is_alive);
         // SAFETY: the trace is complete.
-        unsafe { machine.registry.unload(is_alive) };
+        unsafe { machine.registry.unload(collector, is_alive) };
         tracer.finish().sweep();
 
         let free = machine.heap.maximum().saturating_sub(machine.heap.used());

@@ -64,15 +64,7 @@ impl<'h> Tracer<'h> {
     fn scan_class(&mut self, class: Class) {
         let statics = class.static_references.clone().step_by(8);
         self.visit_fields(class.mirror, statics.map(|offset| offset as usize));
-        let related = [class.superclass, class.component].into_iter().flatten();
-        let lazy =
-            [&class.array_class, &class.nest_host].into_iter().filter_map(|it| it.get().copied());
-        related.chain(class.interfaces()).chain(lazy).for_each(|it| self.visit(Some(it.mirror)));
-        self.visit(class.loader.object);
-        self.visit(class.traits.protection_domain);
-        self.visit(class.signers.lock().map(|signers| *signers));
-        self.visit(class.lifecycle.failure.get().and_then(|cause| cause.map(|it| it.0)));
-        class.resolutions.trace(&mut |object| self.visit(Some(object)));
+        class.trace(&mut |object| self.visit(Some(object)));
     }
 
     fn discover(&mut self, strength: Strength, reference: Object) {

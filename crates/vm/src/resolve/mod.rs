@@ -208,6 +208,10 @@ impl Class {
         let array = name::is_array(name).then(|| linker.load(self.loader, name)).transpose()?;
         let resolved = rule(&mut linker, self, name)
             .map_err(|error| wording::class_error(thread, self, error))?;
+        resolved
+            .element()
+            .into_iter()
+            .for_each(|class| crate::observe::resolved(thread, self, class));
         Ok(array.or(resolved.element()).unwrap_or(self))
     }
 

@@ -45,6 +45,7 @@ pub(crate) struct Thread {
     /// The classes whose supertypes it is loading.
     pub defining: RefCell<Vec<(Loader, Name)>>,
     pub verifier: Cell<Option<Verifier>>,
+    pub observed: RefCell<crate::observe::Observed>,
     pub may_use_reserve: Cell<bool>,
     native_stack_limit: Cell<usize>,
 }
@@ -83,6 +84,7 @@ impl Thread {
             waits: waits::Waits::default(),
             defining: RefCell::default(),
             verifier: Cell::new(None),
+            observed: RefCell::default(),
             may_use_reserve: Cell::new(false),
             native_stack_limit: Cell::new(0),
         }

@@ -63,6 +63,7 @@ impl Thread {
 
     pub(crate) fn blocking_for<T>(&self, awaited: Option<Awaited>, wait: impl FnOnce() -> T) -> T {
         *self.waits.current.lock() = awaited;
+        crate::observe::report_any_deadlock(self);
         let result = self.blocking(wait);
         *self.waits.current.lock() = None;
         result

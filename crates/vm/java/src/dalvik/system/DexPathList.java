@@ -116,6 +116,14 @@ public final class DexPathList {
     nativeLibraryPathElements = concat(nativeLibraryPathElements, added);
   }
 
+  List<String> getDexPaths() {
+    List<String> paths = new ArrayList<>();
+    for (Element element : dexElements) {
+      paths.add(element.getDexPath());
+    }
+    return paths;
+  }
+
   /** Takes for each path the element that some list has already opened for it. */
   void shareElements(String[] paths, DexPathList[] openers) {
     List<Element> shared = new ArrayList<>();

@@ -2,10 +2,14 @@ package dalvik.system;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Builds the loaders that the command line describes. Only the machine calls it. */
+/** Builds loaders from a description, and describes them. Only the machine calls it. */
 final class Launcher {
   private Launcher() {}
 
@@ -27,6 +31,19 @@ final class Launcher {
       default:
         return new PathClassLoader(dexPath, null, parent, before, after);
     }
+  }
+
+  /** The paths or URLs that a loader says it searches, if it is of a kind that can say. */
+  static String[] sources(ClassLoader loader) {
+    List<String> sources = new ArrayList<>();
+    if (loader instanceof BaseDexClassLoader) {
+      sources.addAll(((BaseDexClassLoader) loader).pathList().getDexPaths());
+    } else if (loader instanceof URLClassLoader) {
+      for (URL url : ((URLClassLoader) loader).getURLs()) {
+        sources.add(url.toString());
+      }
+    }
+    return sources.toArray(new String[0]);
   }
 
   /** Gives a loader the elements of others, as a plug-in framework does by reflection. */
