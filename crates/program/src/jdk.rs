@@ -1,13 +1,16 @@
 //! Finds the JDK and opens its classes, without starting it.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use parentage_base::JdkRelease;
 use parentage_source::{Image, Reader, Source};
 
+use crate::class_path::files_in;
+use crate::jvm::{BOOT_FILES, is_endorsable};
 use crate::opener::Opener;
-use crate::{Description, Launch, ProgramError, SourceId, text_file};
+use crate::{Description, JavaOptions, Launch, ProgramError, SourceId, text_file};
 
 /// Where the runtime may be below what people call a JDK: JDK 8 has its own in `jre`, macOS
 /// wraps one in a bundle, and Homebrew and conda link to theirs from a prefix.
@@ -95,6 +98,30 @@ impl Jdk {
     /// The runtime's `lib` folder.
     pub fn lib(&self) -> PathBuf {
         lib(&self.home)
+    }
+
+    /// The folder of its native libraries, on x86-64.
+    pub fn native_lib(&self) -> PathBuf {
+        if self.release.has_modules() { self.lib() } else { self.lib().join("amd64") }
+    }
+
+    /// What the bootstrap loader searches besides the image, in order. An entry need not exist.
+    pub fn boot_class_path(&self, java: &JavaOptions) -> Vec<PathBuf> {
+        let entries = |typed: &[OsString]| -> Vec<_> {
+            let entries = typed.iter().flat_map(env::split_paths);
+            entries.filter(|it| !it.as_os_str().is_empty()).collect()
+        };
+        if self.release.has_modules() {
+            return entries(&java.boot_append);
+        }
+        let folders = java.endorsed_dirs.clone().unwrap_or(self.lib().join("endorsed").into());
+        let endorsed = entries(&[folders]).into_iter().flat_map(|it| files_in(&it)).flatten();
+        let own = match &java.boot_class_path {
+            Some(_) => entries(java.boot_class_path.as_slice()),
+            None => BOOT_FILES.map(|file| self.lib().join(file)).into(),
+        };
+        let endorsed = endorsed.filter(|it| is_endorsable(it)).collect();
+        [entries(&java.boot_prepend), endorsed, own, entries(&java.boot_append)].concat()
     }
 }
 

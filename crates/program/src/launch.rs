@@ -162,6 +162,12 @@ impl Launch {
             "--limit-modules" => self.limit_modules = Some(value()?),
             "--patch-module" => self.module_patches.push(value()?),
             "--enable-native-access" => self.native_access.push(value()?),
+            "--illegal-native-access" => {
+                self.properties.push(("jdk.module.illegal.native.access".into(), value()?));
+            }
+            "--sun-misc-unsafe-memory-access" => {
+                self.properties.push(("sun.misc.unsafe.memory.access".into(), value()?));
+            }
             "-showversion" => self.version_stream = Some(Stream::Error),
             "--show-version" => self.version_stream = Some(Stream::Output),
             "-javaagent" | "-agentlib" | "-agentpath" => {

@@ -35,10 +35,12 @@ pub(crate) fn record(
 
 /// The frames that [`record`] kept, and whether it left out the innermost.
 pub(crate) fn recorded(thread: &Thread, throwable: Object) -> (Vec<Activation>, bool) {
-    let parts = jdk::throwable::BACKTRACE.object(thread, throwable);
-    let Some(words) = parts.and_then(|parts| Array(parts).get(0).object()).map(Array) else {
-        return (Vec::new(), false);
-    };
+    let backtrace = jdk::throwable::BACKTRACE.object(thread, throwable);
+    backtrace.map(Array).map(frames_in).unwrap_or_default()
+}
+
+pub(crate) fn frames_in(backtrace: Array) -> (Vec<Activation>, bool) {
+    let Some(words) = backtrace.get(0).object().map(Array) else { return Default::default() };
     let frame = |at| {
         Some(Activation {
             method: Method::from_word(words.get(2 * at))?,
@@ -59,6 +61,11 @@ impl Activation {
         method.marks().contains(Marks::LAMBDA_FORM)
             || jdk::method::CLASS.is(method.class) && method.name() == b"invoke"
             || method.class.ancestry().any(|it| jdk::method_accessor::CLASS.is(it))
+    }
+
+    pub(crate) fn to_element(self, thread: &Thread) -> Result<Object> {
+        let element = thread.new_instance(jdk::stack_trace_element::CLASS.get(thread)?)?;
+        self.describe(thread, element).map(|()| element)
     }
 
     /// Fills in a `StackTraceElement`.

@@ -1,8 +1,8 @@
 //! What the `java` command does: starts the machine, runs `main`, and waits for the end.
 
-use std::ffi::{CString, OsStr};
+use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use parentage_base::JdkRelease;
@@ -24,7 +24,7 @@ use crate::prelude::*;
 pub enum StartError {
     #[error(transparent)]
     Program(#[from] ProgramError),
-    #[error("{} ({found_by}) is JDK {release}, and run needs JDK 17; name one with --jdk or JAVA_HOME", home.display())]
+    #[error("{} ({found_by}) is JDK {release}, and run needs one of {}; name it with --jdk or JAVA_HOME", home.display(), jdk::SUPPORTED_RELEASES.map(|it| it.to_string()).join(", "))]
     UnsupportedJdk { home: PathBuf, found_by: JdkOrigin, release: JdkRelease },
     #[error("cannot load the JDK's native library: {0}")]
     Library(String),
@@ -51,16 +51,14 @@ pub fn launch(launch: Launch) -> Result<std::convert::Infallible, StartError> {
 fn create_machine(launch: Launch) -> Result<(), StartError> {
     let (jdk, image) = Jdk::open_runtime(&launch)?;
     let Jdk { release, found_by, .. } = jdk;
-    if !jdk::SUPPORTED.contains(&release) {
+    if !jdk::SUPPORTED_RELEASES.contains(&release) {
         return Err(StartError::UnsupportedJdk { home: jdk.home, found_by, release });
     }
-    let libjava =
-        CString::new(jdk.lib().join("libjava.so").into_os_string().into_vec()).unwrap_or_default();
     let bytes = launch.heap_bytes.unwrap_or_else(default_heap_bytes);
     let stress = std::env::var("PARENTAGE_GC_STRESS").ok().and_then(|it| it.parse().ok());
     let machine = Machine {
         profile: Profile::hotspot(release),
-        libjava: Library::open(&libjava).map_err(StartError::Library)?,
+        libjava: Library::of_jdk(&jdk, "libjava.so").map_err(StartError::Library)?,
         heap: Heap::new(bytes).map_err(|cause| StartError::Heap { bytes, cause })?,
         collector: Collector::new(stress),
         boot_path: BootPath::new(&jdk, image, &launch),
@@ -124,7 +122,7 @@ fn call_main(thread: &Thread) -> Result {
     let launch = &vm().launch;
     if let Some(to_standard_error) = launch.version_stream.map(|stream| stream.is_standard_error())
     {
-        jdk::version_props::PRINT.call(thread, values![to_standard_error])?;
+        jdk::print_version(thread, to_standard_error)?;
     }
     let (mode, what) = match &launch.main {
         None => return Ok(()),
@@ -142,12 +140,15 @@ fn call_main(thread: &Thread) -> Result {
     let arguments =
         thread.collect(&jdk::string::CLASS, launch.arguments.iter().map(|it| string(it)))?;
     class.initialize(thread)?;
-    let Some(main) =
-        lookup_method(vm().profile, class, Signature::new(b"main", b"([Ljava/lang/String;)V"))
-    else {
+    let jdk::MainMethod { is_static, takes_arguments } = jdk::MainMethod::chosen();
+    let descriptor = if takes_arguments { "([Ljava/lang/String;)V" } else { "()V" };
+    let signature = Signature::new(b"main", descriptor.as_bytes());
+    let Some(main) = lookup_method(vm().profile, class, signature) else {
         throw!(thread, NoSuchMethodError, "main");
     };
-    thread.dispatch(main.into(), values![arguments]).map(drop)
+    let receiver = (!is_static).then(|| thread.construct(class, "()V", &[])).transpose()?;
+    let arguments = [receiver, takes_arguments.then_some(*arguments)].into_iter().flatten();
+    thread.dispatch(main.into(), &Vec::from_iter(arguments.map(Value::from))).map(drop)
 }
 
 /// Waits for the last thread that is no daemon, and runs the shutdown hooks.

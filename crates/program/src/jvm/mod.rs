@@ -22,7 +22,7 @@ const BOOTSTRAP: LoaderId = LoaderId(0);
 const PLATFORM: LoaderId = LoaderId(1);
 
 /// JDK 8's boot path below `lib`, in HotSpot's order. No JDK has them all.
-const BOOT_FILES: [&str; 8] = [
+pub(crate) const BOOT_FILES: [&str; 8] = [
     "resources.jar",
     "rt.jar",
     "sunrsasign.jar",
@@ -109,10 +109,7 @@ impl Builder<'_> {
         let mut requests = Vec::new();
         if !self.jdk.release.has_modules() {
             let mut endorsed = self.folders(java.endorsed_dirs.as_deref(), "endorsed")?;
-            endorsed.retain(|request| {
-                let extension = request.path.extension().unwrap_or_default();
-                extension.eq_ignore_ascii_case("jar") || extension.eq_ignore_ascii_case("zip")
-            });
+            endorsed.retain(|request| is_endorsable(&request.path));
             requests.extend(self.boot_entries(&java.boot_prepend));
             requests.extend(endorsed);
             requests.extend(match &java.boot_class_path {
@@ -185,4 +182,9 @@ impl Builder<'_> {
         }
         Ok(requests)
     }
+}
+
+pub(crate) fn is_endorsable(file: &std::path::Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("jar") || extension.eq_ignore_ascii_case("zip")
 }

@@ -13,9 +13,8 @@ pub(super) fn register(builtins: &mut Builtins) {
         .add("clone", |thread: &Thread, this: Object| this.duplicate(thread))
         .add("notify", |thread: &Thread, this: Object| thread.notify(this, 1))
         .add("notifyAll", |thread: &Thread, this: Object| thread.notify(this, usize::MAX))
-        .add("wait", |thread: &Thread, this: Object, millis: i64| {
-            thread.wait(this, Some(jvm::duration(thread, millis)?).filter(|time| !time.is_zero()))
-        });
+        .add("wait", wait)
+        .add("wait0", wait);
     builtins
         .class("java/lang/System")
         .add("arraycopy", Array::copy)
@@ -28,9 +27,11 @@ pub(super) fn register(builtins: &mut Builtins) {
         .add("isAssignableFrom", |_: &Thread, this: Class, other: Class| {
             other.is_assignable_to(this)
         })
-        .add("isInterface", |_: &Thread, this: Class| this.is_interface())
-        .add("isArray", |_: &Thread, this: Class| this.component.is_some())
-        .add("isPrimitive", |_: &Thread, this: Class| this.is_primitive());
+        // From JDK 25 these four read fields that HotSpot fills in for every class it loads.
+        .replace("getModifiers", |_: &Thread, this: Class| i32::from(this.modifiers().bits()))
+        .replace("isInterface", |_: &Thread, this: Class| this.is_interface())
+        .replace("isArray", |_: &Thread, this: Class| this.component.is_some())
+        .replace("isPrimitive", |_: &Thread, this: Class| this.is_primitive());
     builtins.class("java/lang/Thread").add("currentThread", Thread::peer);
     builtins.class("java/lang/ref/Reference").add("refersTo0", jvm::refers_to);
     builtins.class("jdk/internal/reflect/Reflection").add("getCallerClass", jvm::caller_class);
@@ -42,13 +43,17 @@ pub(super) fn register(builtins: &mut Builtins) {
         .class("java/lang/Double")
         .add("doubleToRawLongBits", |_: &Thread, it: f64| it.to_bits() as i64)
         .add("longBitsToDouble", |_: &Thread, it: i64| f64::from_bits(it as u64));
-    builtins.class("java/lang/StrictMath").add("sqrt", |_: &Thread, it: f64| it.sqrt());
+    builtins.class("java/lang/StrictMath").replace("sqrt", |_: &Thread, it: f64| it.sqrt());
     builtins
         .class("jdk/internal/perf/Perf")
         .add("registerNatives", |_: &Thread| ())
         .add("createLong", new_counter)
         .add("highResCounter", |_: &Thread, _: Ignored| vm().collector.uptime().as_nanos() as i64)
         .add("highResFrequency", |_: &Thread, _: Ignored| 1_000_000_000i64);
+}
+
+fn wait(thread: &Thread, this: Object, millis: i64) -> Result {
+    thread.wait(this, Some(jvm::duration(thread, millis)?).filter(|time| !time.is_zero()))
 }
 
 /// The counter works, but no other process can attach to read it.
@@ -61,5 +66,5 @@ fn new_counter(
     value: i64,
 ) -> Result<Object> {
     let counter: *mut i64 = Box::leak(Box::new(value));
-    thread.construct(jdk::direct_byte_buffer::CLASS.get(thread)?, "(JI)V", values![counter, 8])
+    jdk::new_direct_buffer(thread, counter.cast(), 8)
 }

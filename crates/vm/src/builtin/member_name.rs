@@ -20,10 +20,12 @@ const IS_CONSTRUCTOR: i32 = 0x2_0000;
 const IS_FIELD: i32 = 0x4_0000;
 const CALLER_SENSITIVE: i32 = 0x10_0000;
 const TRUSTED_FINAL: i32 = 0x20_0000;
+const HIDDEN: i32 = 0x40_0000;
 const KIND_SHIFT: u32 = 24;
 
 /// The mode of `publicLookup()`, whose class is only a placeholder.
 const UNCONDITIONAL: i32 = 0x20;
+const TRUSTED: i32 = -1;
 
 pub(super) fn register(builtins: &mut Builtins) {
     let set_target = |_: &Thread, site: Object, target: Option<Object>| {
@@ -39,6 +41,10 @@ pub(super) fn register(builtins: &mut Builtins) {
         .add("init", init)
         .add("expand", expand)
         .add("resolve", resolve)
+        .add("resolve", |thread: &Thread, member: Object, caller: Option<Class>| {
+            resolve(thread, member, caller, TRUSTED, false)
+        })
+        .add("getMembers", list_methods)
         .add("objectFieldOffset", offset)
         .add("staticFieldOffset", offset)
         .add("staticFieldBase", |_: &Thread, member: Object| OWNER.get(member))
@@ -47,6 +53,7 @@ pub(super) fn register(builtins: &mut Builtins) {
         .add("setCallSiteTargetVolatile", set_target)
         // No compiled code depends on a call site, and there are no constants to cross-check.
         .add("clearCallSiteContext", |_: &Thread, _: Ignored| ())
+        .add("getConstant", |_: &Thread, _: i32| 0)
         .add("getNamedCon", |_: &Thread, _: i32, _: Ignored| 0);
     let by_reflection = |thread: &Thread, _: Ignored, _: Ignored| -> Result {
         let name =
@@ -64,7 +71,7 @@ pub(super) fn register(builtins: &mut Builtins) {
 }
 
 /// `owner` is the class through which it was found. An exact method is called without selection.
-pub(crate) fn set_method(member: Object, owner: Class, method: Method, is_exact: bool) {
+pub(super) fn set_method(member: Object, owner: Class, method: Method, is_exact: bool) {
     let is_inherited_default = method.class.is_interface() && !owner.is_interface();
     let (kind, class) = match () {
         () if method.flags.is_static() => (InvokeStatic, method.class),
@@ -74,11 +81,15 @@ pub(crate) fn set_method(member: Object, owner: Class, method: Method, is_exact:
         () => (InvokeVirtual, method.class),
     };
     let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
-    let sensitivity =
-        if method.marks().contains(Marks::CALLER_SENSITIVE) { CALLER_SENSITIVE } else { 0 };
-    FLAGS.set(member, method.modifiers() | sort | sensitivity | (kind as i32) << KIND_SHIFT);
+    FLAGS.set(member, frame_flags(method) & !HIDDEN | sort | (kind as i32) << KIND_SHIFT);
     OWNER.set(member, class);
     member.set_hidden_word(method.to_word());
+}
+
+/// A method's modifiers, with what its marks tell a stack walker.
+pub(super) fn frame_flags(method: Method) -> i32 {
+    let bit = |mark, bit| if method.marks().contains(mark) { bit } else { 0 };
+    method.modifiers() | bit(Marks::CALLER_SENSITIVE, CALLER_SENSITIVE) | bit(Marks::HIDDEN, HIDDEN)
 }
 
 fn set_field(member: Object, field: Field, is_setter: bool) {
@@ -109,12 +120,46 @@ fn expand(thread: &Thread, member: Object) -> Result {
         _ => Field::from_word(member.hidden_word()).map(Field::signature),
     };
     let Some(signature) = signature else { throw!(thread, InternalError, "nothing to expand") };
-    for (field, text) in [(&NAME, signature.name), (&TYPE, signature.descriptor)] {
-        if field.get(member) == Value::NULL {
-            field.set(member, Str::interned(thread, text)?);
+    name_once(thread, member, [&NAME, &TYPE], signature)
+}
+
+/// Gives an object's fields for a name and a type their texts, unless they have values.
+pub(super) fn name_once(
+    thread: &Thread,
+    object: Object,
+    fields: [&jdk::KnownField; 2],
+    signature: Signature<'_>,
+) -> Result {
+    for (field, text) in fields.into_iter().zip([signature.name, signature.descriptor]) {
+        if field.get(object) == Value::NULL {
+            field.set(object, Str::interned(thread, text)?);
         }
     }
     Ok(())
+}
+
+/// JDK 8 lists the methods that a class declares, and makes no other search. Returns how many
+/// there are after those skipped, even if they do not all fit.
+#[expect(clippy::too_many_arguments, reason = "the JDK's signature")]
+fn list_methods(
+    thread: &Thread,
+    class: Class,
+    name: Option<Str>,
+    descriptor: Option<Str>,
+    sort: i32,
+    _caller: Ignored,
+    skipped: i32,
+    into: Array,
+) -> Result<i32> {
+    if name.or(descriptor).is_some() || sort != IS_METHOD {
+        return Err(thread.unsupported("this search of MethodHandleNatives.getMembers"));
+    }
+    let methods = class.declared_methods().filter(|it| !it.name().starts_with(b"<"));
+    let methods: Vec<_> = methods.skip(skipped as usize).collect();
+    for (member, &method) in into.objects(thread).flatten().zip(&methods) {
+        set_method(member, class, method, false);
+    }
+    Ok(methods.len() as i32)
 }
 
 /// For the library's assertions: an index that is negative for a direct call, and the target.
@@ -147,8 +192,11 @@ fn resolve(
     if member.hidden_word() != Value::NULL {
         return Ok(Some(member));
     }
-    match resolve_member(thread, member, caller.filter(|_| mode == -1 || mode & UNCONDITIONAL == 0))
-    {
+    match resolve_member(
+        thread,
+        member,
+        caller.filter(|_| mode == TRUSTED || mode & UNCONDITIONAL == 0),
+    ) {
         Err(thrown) if is_speculative && thrown.is(&jdk::linkage_error::CLASS) => Ok(None),
         resolved => resolved.map(|()| Some(member)),
     }

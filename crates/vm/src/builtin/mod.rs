@@ -4,33 +4,56 @@
 mod dalvik;
 mod lang;
 mod member_name;
-mod unsafe_access;
+mod stack_walk;
+pub(crate) mod unsafe_access;
 
 use std::sync::LazyLock;
 
 use hashbrown::HashMap;
-
-pub(crate) use member_name::set_method;
 
 use crate::native::{Builtin, BuiltinFunction};
 use crate::prelude::*;
 
 /// By class, name, and how many registers the arguments take, the receiver among them.
 #[derive(Default)]
-struct Builtins(HashMap<&'static [u8], HashMap<(Name, usize), Builtin>>);
+pub(crate) struct Builtins(HashMap<&'static [u8], HashMap<(Name, usize), Implementation>>);
 
 /// The part of the table for one class.
-struct Methods<'b>(&'b mut HashMap<(Name, usize), Builtin>);
+pub(crate) struct Methods<'b>(&'b mut HashMap<(Name, usize), Implementation>);
+
+struct Implementation {
+    function: Builtin,
+    replaces_code: bool,
+}
 
 impl Builtins {
-    fn class(&mut self, name: &'static str) -> Methods<'_> {
-        Methods(self.0.entry(name.as_bytes()).or_default())
+    /// By its name in the latest release.
+    pub(crate) fn class(&mut self, name: &'static str) -> Methods<'_> {
+        Methods(self.0.entry(jdk::release().class_name(name).as_bytes()).or_default())
     }
 }
 
 impl Methods<'_> {
-    fn add<F: BuiltinFunction<P>, P>(&mut self, name: &str, _: F) -> &mut Self {
-        self.0.insert((name.as_bytes().into(), F::REGISTERS), F::BUILTIN);
+    /// Implements the method if it is native.
+    pub(crate) fn add<F: BuiltinFunction<P>, P>(&mut self, name: &str, _: F) -> &mut Self {
+        self.insert(
+            name,
+            F::REGISTERS,
+            Implementation { function: F::BUILTIN, replaces_code: false },
+        )
+    }
+
+    /// Implements the method even if it has code.
+    fn replace<F: BuiltinFunction<P>, P>(&mut self, name: &str, _: F) -> &mut Self {
+        self.insert(
+            name,
+            F::REGISTERS,
+            Implementation { function: F::BUILTIN, replaces_code: true },
+        )
+    }
+
+    fn insert(&mut self, name: &str, registers: usize, it: Implementation) -> &mut Self {
+        self.0.insert((name.as_bytes().into(), registers), it);
         self
     }
 }
@@ -41,9 +64,15 @@ pub(crate) fn find(method: Method) -> Option<Builtin> {
         dalvik::register(&mut builtins);
         lang::register(&mut builtins);
         member_name::register(&mut builtins);
-        unsafe_access::register(&mut builtins);
+        stack_walk::register(&mut builtins);
+        match jdk::release().is_classic() {
+            true => jdk::classic::register_builtins(&mut builtins),
+            false => unsafe_access::register(&mut builtins),
+        }
         builtins
     });
     let methods = BUILTINS.0.get(method.class.name()).filter(|_| method.class.loader.is_boot())?;
-    methods.get(&(method.name().into(), method.arguments().map(Kind::registers).sum())).copied()
+    let found =
+        methods.get(&(method.name().into(), method.arguments().map(Kind::registers).sum()))?;
+    (found.replaces_code || method.flags.is_native()).then_some(found.function)
 }

@@ -11,8 +11,23 @@ use crate::prelude::*;
 type This = Ignored;
 
 pub(super) fn register(builtins: &mut Builtins) {
-    builtins.class("jdk/internal/misc/ScopedMemoryAccess").add("registerNatives", |_: &Thread| ());
+    builtins
+        .class("jdk/internal/misc/ScopedMemoryAccess")
+        .add("registerNatives", |_: &Thread| ())
+        .add("closeScope0", |thread: &Thread, _: This, _: Ignored| await_scoped_accesses(thread))
+        .add("closeScope0", |thread: &Thread, _: This, _: Ignored, _: Ignored| {
+            await_scoped_accesses(thread)
+        });
     let methods = &mut builtins.class("jdk/internal/misc/Unsafe");
+    add_common(methods, "Reference", "0");
+    add_exchanges::<i32>(methods, "Int");
+    add_exchanges::<i64>(methods, "Long");
+    add_exchanges::<Option<Object>>(methods, "Reference");
+    methods.add("copySwapMemory0", copy_swapped).add("objectFieldOffset1", offset_by_name);
+}
+
+/// What JDK 8 has too. There a reference is an `Object`, and no name has a suffix.
+pub(crate) fn add_common(methods: &mut Methods<'_>, reference: &str, suffix: &str) {
     add_accessors::<bool>(methods, "Boolean");
     add_accessors::<i8>(methods, "Byte");
     add_accessors::<u16>(methods, "Char");
@@ -21,43 +36,39 @@ pub(super) fn register(builtins: &mut Builtins) {
     add_accessors::<i64>(methods, "Long");
     add_accessors::<f32>(methods, "Float");
     add_accessors::<f64>(methods, "Double");
-    add_accessors::<Option<Object>>(methods, "Reference");
-    add_exchanges::<i32>(methods, "Int");
-    add_exchanges::<i64>(methods, "Long");
-    add_exchanges::<Option<Object>>(methods, "Reference");
+    add_accessors::<Option<Object>>(methods, reference);
+    let inner = |name: &str| [name, suffix].concat();
     methods
         .add("registerNatives", |_: &Thread| ())
-        .add("loadFence", |_: &Thread, _: This| fence(Acquire))
-        .add("storeFence", |_: &Thread, _: This| fence(Release))
+        .replace("loadFence", |_: &Thread, _: This| fence(Acquire))
+        .replace("storeFence", |_: &Thread, _: This| fence(Release))
         .add("fullFence", |_: &Thread, _: This| fence(SeqCst))
-        .add("allocateMemory0", |thread: &Thread, _: This, bytes: i64| {
+        .add(&inner("allocateMemory"), |thread: &Thread, _: This, bytes: i64| {
             reallocate(thread, Ignored, std::ptr::null_mut(), bytes)
         })
-        .add("reallocateMemory0", reallocate)
-        .add("freeMemory0", free)
-        .add("setMemory0", fill)
-        .add("copyMemory0", copy)
-        .add("copySwapMemory0", copy_swapped)
-        .add("objectFieldOffset0", offset_of)
-        .add("staticFieldOffset0", offset_of)
-        .add("objectFieldOffset1", offset_by_name)
-        .add("staticFieldBase0", |_: &Thread, _: This, field: Object| {
+        .add(&inner("reallocateMemory"), reallocate)
+        .add(&inner("freeMemory"), free)
+        .add(&inner("setMemory"), fill)
+        .add(&inner("copyMemory"), copy)
+        .add(&inner("objectFieldOffset"), offset_of)
+        .add(&inner("staticFieldOffset"), offset_of)
+        .add(&inner("staticFieldBase"), |_: &Thread, _: This, field: Object| {
             Field::of_reflected(field).map(|it| it.statics)
         })
-        .add("arrayBaseOffset0", |thread: &Thread, _: This, class: Class| {
+        .add(&inner("arrayBaseOffset"), |thread: &Thread, _: This, class: Class| {
             element_bytes(thread, Ignored, class).map(|_| Array::FIRST_ELEMENT as i32)
         })
-        .add("arrayIndexScale0", element_bytes)
-        .add("shouldBeInitialized0", |_: &Thread, _: This, class: Class| {
+        .add(&inner("arrayIndexScale"), element_bytes)
+        .add(&inner("shouldBeInitialized"), |_: &Thread, _: This, class: Class| {
             !class.lifecycle.is_initialized()
         })
-        .add("ensureClassInitialized0", |thread: &Thread, _: This, class: Class| {
+        .add(&inner("ensureClassInitialized"), |thread: &Thread, _: This, class: Class| {
             class.initialize(thread)
         })
         .add("allocateInstance", |thread: &Thread, _: This, class: Class| {
             thread.new_instance(class)
         })
-        .add("defineClass0", define_class)
+        .add(&inner("defineClass"), define_class)
         .add("throwException", |_: &Thread, _: This, exception: Object| {
             Err::<(), _>(Thrown(exception))
         })
@@ -65,10 +76,25 @@ pub(super) fn register(builtins: &mut Builtins) {
         .add("unpark", |_: &Thread, _: This, peer: Option<Object>| {
             peer.and_then(|it| vm().threads.of_peer(it)).map(|thread| thread.unpark())
         })
-        .add("getLoadAverage0", load_average);
+        .add(&inner("getLoadAverage"), load_average);
 }
 
-trait Accessed: Parameter + Outcome + Into<Value> + Copy {
+/// A shared arena has been marked as closed. Its memory is freed once this returns, so no other
+/// thread may still be between testing that mark and using the memory.
+fn await_scoped_accesses(thread: &Thread) -> bool {
+    let is_accessing = |other: &Thread| {
+        let is_access = |it: Method| {
+            jdk::scoped_memory_access::CLASS.is(it.class) && !it.name().starts_with(b"closeScope")
+        };
+        other.frames().any(|frame| is_access(frame.method))
+    };
+    while vm().threads.stop_the_world(thread, |all| all.iter().any(|it| is_accessing(it))) {
+        thread.blocking(std::thread::yield_now);
+    }
+    true
+}
+
+pub(crate) trait Accessed: Parameter + Outcome + Into<Value> + Copy {
     const KIND: Kind;
 }
 
@@ -82,10 +108,10 @@ accessed!(Option<Object>: Reference);
 fn add_accessors<T: Accessed>(methods: &mut Methods<'_>, name: &str) {
     // On x86-64 only a volatile store needs more than a plain one.
     for mode in ["", "Volatile", "Acquire", "Opaque", "Unaligned"] {
-        methods.add(&format!("get{name}{mode}"), get::<T>);
+        methods.replace(&format!("get{name}{mode}"), get::<T>);
     }
     for mode in ["", "Release", "Opaque", "Unaligned"] {
-        methods.add(&format!("put{name}{mode}"), put::<T>);
+        methods.replace(&format!("put{name}{mode}"), put::<T>);
     }
     methods.add(
         &format!("put{name}Volatile"),
@@ -97,12 +123,9 @@ fn add_accessors<T: Accessed>(methods: &mut Methods<'_>, name: &str) {
 }
 
 fn add_exchanges<T: Accessed>(methods: &mut Methods<'_>, name: &str) {
-    let set = |_: &Thread, _: This, base: Option<Object>, offset: i64, expected: T, value: T| {
-        exchange(address(base, offset), expected, value) == expected.into()
-    };
     methods
-        .add(&format!("compareAndSet{name}"), set)
-        .add(&format!("weakCompareAndSet{name}"), set)
+        .add(&format!("compareAndSet{name}"), compare_and_set::<T>)
+        .replace(&format!("weakCompareAndSet{name}"), compare_and_set::<T>)
         .add(
             &format!("compareAndExchange{name}"),
             |_: &Thread, _: This, base: Option<Object>, offset: i64, expected: T, value: T| {
@@ -112,12 +135,24 @@ fn add_exchanges<T: Accessed>(methods: &mut Methods<'_>, name: &str) {
 }
 
 #[inline]
+pub(crate) fn compare_and_set<T: Accessed>(
+    _: &Thread,
+    _: This,
+    base: Option<Object>,
+    offset: i64,
+    expected: T,
+    value: T,
+) -> bool {
+    exchange(address(base, offset), expected, value) == expected.into()
+}
+
+#[inline]
 fn address(base: Option<Object>, offset: i64) -> *mut u8 {
     Value(Value::from(base).long().wrapping_add(offset)).pointer()
 }
 
 #[inline]
-fn get<T: Accessed>(_: &Thread, _: This, base: Option<Object>, offset: i64) -> Value {
+pub(crate) fn get<T: Accessed>(_: &Thread, _: This, base: Option<Object>, offset: i64) -> Value {
     let (at, mut aligned) = (address(base, offset), 0i64);
     // SAFETY: Java's caller answers for the address.
     let value = unsafe {
@@ -132,7 +167,7 @@ fn get<T: Accessed>(_: &Thread, _: This, base: Option<Object>, offset: i64) -> V
 }
 
 #[inline]
-fn put<T: Accessed>(_: &Thread, _: This, base: Option<Object>, offset: i64, value: T) {
+pub(crate) fn put<T: Accessed>(_: &Thread, _: This, base: Option<Object>, offset: i64, value: T) {
     let (at, value): (_, Value) = (address(base, offset), value.into());
     // SAFETY: as for `get`.
     unsafe {
@@ -170,9 +205,15 @@ fn exchange<T: Accessed>(at: *mut u8, expected: T, value: T) -> Value {
     }
 }
 
-fn reallocate(_: &Thread, _: This, memory: *mut u8, bytes: i64) -> *mut u8 {
+/// JDK 8 leaves these checks to the machine.
+fn reallocate(thread: &Thread, _: This, memory: *mut u8, bytes: i64) -> Result<*mut u8> {
+    let Ok(size) = usize::try_from(bytes) else { throw!(thread, IllegalArgumentException) };
     // SAFETY: it is null, or came from here.
-    unsafe { libc::realloc(memory.cast(), bytes as usize).cast() }
+    let moved = unsafe { libc::realloc(memory.cast(), size) };
+    if moved.is_null() && size > 0 {
+        throw!(thread, OutOfMemoryError, "Unable to allocate {size} bytes");
+    }
+    Ok(moved.cast())
 }
 
 fn free(_: &Thread, _: This, memory: *mut u8) {
@@ -199,7 +240,7 @@ fn copy(
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK's signature")]
-fn copy_swapped(
+pub(crate) fn copy_swapped(
     thread: &Thread,
     _: This,
     source: Option<Object>,

@@ -157,9 +157,7 @@ impl Plan {
         mirror.set_hidden_word(class.to_word());
         vm().registry.add_class(class);
         if mirrors.is_some() {
-            jdk::class::LOADER.set(mirror, class.loader);
-            jdk::class::COMPONENT_TYPE.set(mirror, class.component);
-            jdk::class::MODULE.set(mirror, class.module().object());
+            jdk::fill_in_mirror(class);
         }
         Ok(class)
     }
@@ -197,8 +195,8 @@ impl Plan {
         let has_instances = component.is_some() || !declaration.flags().is_abstract();
 
         let inherited = superclass.iter().flat_map(|it| it.data().references.iter().copied());
-        let referent =
-            matches!(role, Role::Reference(_)).then(|| jdk::reference::REFERENT.field().offset);
+        let referent = matches!(role, Role::Reference(_)).then(|| jdk::reference::REFERENT.field());
+        let referent = referent.flatten().map(|field| field.offset);
         let references = inherited.chain(layout.instance.references.clone().step_by(8));
         let superclasses = superclass.iter().flat_map(|it| it.data().superclasses.iter().copied());
         let own = &layout.statics.references;

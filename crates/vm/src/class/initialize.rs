@@ -127,6 +127,9 @@ impl Class {
 
 /// An error with the text and the stack of `thrown`, which keeps none of its objects alive.
 fn summary_of(thread: &Thread, thrown: Thrown) -> Option<Thrown> {
+    if jdk::release().is_classic() {
+        return None;
+    }
     let name = thread.name();
     let message = format!("Exception {} [in thread \"{name}\"]", thrown.describe(thread));
     let summary = thread.error("java/lang/ExceptionInInitializerError", Some(&message));

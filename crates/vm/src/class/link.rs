@@ -22,9 +22,10 @@ impl Class {
                 .map_err(|thrown| wording::supertype_error(thread, self, supertype, thrown))?;
         }
         let mut linker = Linker::new(thread, self);
-        // The accessors that reflection generates break the rules on purpose.
-        let is_trusted =
-            self.loader.is_reflective || self.loader.is_boot() && !vm().launch.java.verify_all;
+        // Anonymous classes, and the accessors that reflection generates, break the rules on purpose.
+        let is_trusted = self.loader.is_reflective
+            || jdk::classic::host_of(self).is_some()
+            || self.loader.is_boot() && !vm().launch.java.verify_all;
         if let Some(dex) = self.dex() {
             observe::verifying(thread, self, || dex.verify(thread, self))?;
         } else if !is_trusted {

@@ -169,9 +169,9 @@ impl Method {
             let annotations = privileged.and_then(|file| Some((file, self.info()?))).into_iter();
             let marks = annotations.flat_map(|(file, it)| file.annotation_types_in(it.attributes));
             let marks = marks.map(|annotation| match annotation {
-                b"jdk/internal/reflect/CallerSensitive" => Marks::CALLER_SENSITIVE,
-                b"jdk/internal/vm/annotation/Hidden" => Marks::HIDDEN,
-                b"java/lang/invoke/LambdaForm$Compiled" => Marks::LAMBDA_FORM,
+                it if it == jdk::caller_sensitive::CLASS.name() => Marks::CALLER_SENSITIVE,
+                it if it == jdk::hidden::CLASS.name() => Marks::HIDDEN,
+                it if it == jdk::compiled_lambda_form::CLASS.name() => Marks::LAMBDA_FORM,
                 _ => Marks::empty(),
             });
             marks.chain(self.class.traits.is_hidden.then_some(Marks::HIDDEN)).collect()

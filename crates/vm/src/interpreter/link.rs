@@ -306,8 +306,8 @@ pub(super) fn prepare(thread: &Thread, method: Method) -> Result<*const Instruct
         throw!(
             thread,
             AbstractMethodError,
-            "'{}'",
-            wording::method(method.class, method.signature())
+            "{}",
+            wording::quoted_method(method.class, method.signature())
         );
     } else {
         match method.code.get_or_try_init(|| Code::new(method).map(Box::new)) {

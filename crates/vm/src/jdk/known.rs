@@ -1,18 +1,21 @@
 //! Boot classes and their members by name, each found once, when it is first used.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
+use super::release;
 use crate::exception::fatal;
 use crate::prelude::*;
 
 pub(crate) struct KnownClass {
-    name: &'static str,
+    latest_name: &'static str,
+    name: OnceLock<&'static str>,
     found: OnceLock<Class>,
 }
 
 impl KnownClass {
-    pub(super) const fn new(name: &'static str) -> Self {
-        Self { name, found: OnceLock::new() }
+    pub(super) const fn new(latest_name: &'static str) -> Self {
+        Self { latest_name, name: OnceLock::new(), found: OnceLock::new() }
     }
 
     /// Loads the class, and does not initialize it.
@@ -21,7 +24,7 @@ impl KnownClass {
         if let Some(&class) = self.found.get() {
             return Ok(class);
         }
-        let class = Loader::boot().resolve(thread, self.name.as_bytes())?;
+        let class = Loader::boot().resolve(thread, self.name())?;
         Ok(*self.found.get_or_init(|| class))
     }
 
@@ -35,40 +38,51 @@ impl KnownClass {
     }
 
     pub(crate) fn is_named(&self, loader: Loader, name: &[u8]) -> bool {
-        name == self.name.as_bytes() && loader.is_boot()
+        name == self.name() && loader.is_boot()
     }
 
     pub(crate) fn name(&self) -> &'static [u8] {
-        self.name.as_bytes()
+        self.name.get_or_init(|| release().class_name(self.latest_name)).as_bytes()
     }
 }
 
-/// Of a class that is loaded by the time it is used, as any class with an instance is.
+/// Of a class that is loaded by the time it is used, as any class with an instance is. In a
+/// release that lacks it, it reads as zero and takes no writes.
 pub(crate) struct KnownField {
     pub class: &'static KnownClass,
     name: &'static str,
-    found: OnceLock<Field>,
+    releases: RangeInclusive<u16>,
+    found: OnceLock<Option<Field>>,
 }
 
 impl KnownField {
-    pub(super) const fn new(class: &'static KnownClass, name: &'static str) -> Self {
-        Self { class, name, found: OnceLock::new() }
+    pub(super) const fn new(
+        class: &'static KnownClass,
+        name: &'static str,
+        releases: RangeInclusive<u16>,
+    ) -> Self {
+        Self { class, name, releases, found: OnceLock::new() }
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.releases.contains(&release().number())
     }
 
     #[inline]
-    pub(crate) fn field(&self) -> Field {
-        *self.found.get_or_init(|| {
-            let class = Loader::boot().lookup(self.class.name());
-            let field = class.and_then(|class| class.field_named(self.name.as_bytes()));
-            field.unwrap_or_else(|| {
-                fatal(format!("this JDK has no {}.{}", self.class.name, self.name))
-            })
+    pub(crate) fn field(&self) -> Option<Field> {
+        *self.found.get_or_init(|| self.exists().then(|| self.find()))
+    }
+
+    fn find(&self) -> Field {
+        let class = Loader::boot().lookup(self.class.name());
+        class.and_then(|class| class.field_named(self.name.as_bytes())).unwrap_or_else(|| {
+            fatal(format!("this JDK has no {}.{}", name::dotted(self.class.name()), self.name))
         })
     }
 
     #[inline]
     pub(crate) fn get(&self, object: Object) -> Value {
-        self.field().get(object)
+        self.field().map_or(Value::NULL, |field| field.get(object))
     }
 
     pub(crate) fn object(&self, thread: &Thread, object: Object) -> Option<Object> {
@@ -82,15 +96,19 @@ impl KnownField {
 
     #[inline]
     pub(crate) fn set(&self, object: Object, value: impl Into<Value>) {
-        self.field().set(object, value.into());
+        if let Some(field) = self.field() {
+            field.set(object, value.into());
+        }
     }
 
     pub(crate) fn get_static(&self) -> Value {
-        self.get(self.field().class.mirror)
+        self.field().map_or(Value::NULL, |field| field.get(field.statics))
     }
 
     pub(crate) fn set_static(&self, value: impl Into<Value>) {
-        self.set(self.field().class.mirror, value);
+        if let Some(field) = self.field() {
+            field.set(field.statics, value.into());
+        }
     }
 }
 
@@ -124,22 +142,25 @@ impl KnownMethod {
     }
 }
 
-/// Declares a module for each class, with `CLASS` and a static for each member.
+/// Declares a module for each class, with `CLASS` and a static for each member. `since` and `until`
+/// give the first and the last release that has a field.
 macro_rules! known {
     ($($module:ident = $class:literal {
-        $($member:ident = $name:literal $($descriptor:literal)?,)*
+        $($member:ident = $name:literal $($descriptor:literal)?
+          $(since $first:literal)? $(until $last:literal)?,)*
     })*) => {$(
         pub(crate) mod $module {
             use $crate::jdk::known;
 
             pub(crate) static CLASS: known::KnownClass = known::KnownClass::new($class);
-            $(known!(@member $member $name $($descriptor)?);)*
+            $(known!(@member $member $name $($descriptor)? [$($first)?] [$($last)?]);)*
         }
     )*};
-    (@member $member:ident $name:literal) => {
-        pub(crate) static $member: known::KnownField = known::KnownField::new(&CLASS, $name);
+    (@member $member:ident $name:literal [$($first:literal)?] [$($last:literal)?]) => {
+        pub(crate) static $member: known::KnownField =
+            known::KnownField::new(&CLASS, $name, [$($first,)? 0][0]..=[$($last,)? u16::MAX][0]);
     };
-    (@member $member:ident $name:literal $descriptor:literal) => {
+    (@member $member:ident $name:literal $descriptor:literal [] []) => {
         pub(crate) static $member: known::KnownMethod =
             known::KnownMethod::new(&CLASS, $name, $descriptor);
     };

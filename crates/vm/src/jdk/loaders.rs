@@ -12,12 +12,18 @@ pub(crate) fn set_system_loader(thread: &Thread, loader: Option<Object>) -> Resu
 
 /// `ServiceLoader` finds the providers in the JDK's modules through the chain of parents.
 pub(crate) fn lend_services(thread: &Thread, from: Option<Object>, to: Option<Object>) -> Result {
+    if jdk::release().is_classic() {
+        return Ok(());
+    }
     let catalog = jdk::services_catalog::GET.call(thread, values![from])?;
     jdk::services_catalog::PUT.call(thread, values![to, catalog]).map(drop)
 }
 
 /// Android hides no field of `ClassLoader` from reflection, and has no modules to close it.
 pub(crate) fn expose_class_loader_fields(thread: &Thread) -> Result {
+    if jdk::release().is_classic() {
+        return Ok(());
+    }
     let class = jdk::class_loader::CLASS.get(thread)?;
     let arguments = values![class.module().object(), Str::new(thread, "java.lang")?];
     jdk::module::OPEN_TO_UNNAMED.call(thread, arguments)?;
@@ -33,6 +39,31 @@ pub(crate) fn expose_class_loader_fields(thread: &Thread) -> Result {
     jdk::reflection::FIELD_FILTERS.set_static(filters);
     jdk::class::REFLECTION_DATA.set(class.mirror, Value::NULL);
     Ok(())
+}
+
+/// On JDK 8, the extension loader.
+pub(crate) fn platform_loader(thread: &Thread) -> Result<Option<Object>> {
+    if !jdk::release().is_classic() {
+        return jdk::class_loader::PLATFORM.call(thread, &[]).map(Value::object);
+    }
+    let system = Loader::of(jdk::class_loader::SYSTEM.call(thread, &[])?.object());
+    let mut ancestry = std::iter::successors(Some(system), |it| Some(it.parent()));
+    Ok(ancestry.find(|it| it.is_privileged()).and_then(|it| it.object))
+}
+
+/// A loader of a `loaders.toml`, for class files. JDK 8 has no place for its name.
+pub(crate) fn new_described_loader(
+    thread: &Thread,
+    name: &str,
+    path: Array,
+    parent: Option<Object>,
+    is_child_first: bool,
+) -> Result<Object> {
+    let class = jdk::described_loader::CLASS.get(thread)?;
+    let arguments = values![path, parent, is_child_first, Str::new(thread, name)?];
+    let name = if jdk::class_loader::NAME.exists() { "Ljava/lang/String;" } else { "" };
+    let descriptor = format!("([Ljava/lang/String;Ljava/lang/ClassLoader;Z{name})V");
+    thread.construct(class, &descriptor, arguments)
 }
 
 pub(crate) fn is_application_loader(class: Class) -> bool {

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use parentage_program::{Main, PackageGrant};
 
@@ -14,10 +15,12 @@ pub(crate) fn system_properties() -> Vec<(String, OsString)> {
     library_path.push(if library_path.is_empty() { "" } else { ":" });
     library_path
         .push("/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu:/usr/lib64:/lib64:/lib:/usr/lib");
+    let is_classic = jdk::release().is_classic();
+    let specification = format!("{}{}", if is_classic { "1." } else { "" }, jdk.release);
     let own = [
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
-        ("java.vm.specification.version", jdk.release.to_string().into()),
+        ("java.vm.specification.version", specification.into()),
         ("java.vm.name", "Parentage 64-Bit VM".into()),
         ("java.vm.vendor", "parentage".into()),
         (
@@ -27,14 +30,35 @@ pub(crate) fn system_properties() -> Vec<(String, OsString)> {
         ("java.vm.info", "interpreted mode".into()),
         ("jdk.debug", "release".into()),
         ("java.home", jdk.home.clone().into()),
-        ("sun.boot.library.path", jdk.lib().into()),
+        ("sun.boot.library.path", jdk.native_lib().into()),
         ("java.library.path", library_path),
         ("java.class.path", launch.class_path.clone()),
         ("sun.java.command", launch.command()),
         ("sun.java.launcher", "SUN_STANDARD".into()),
     ];
     let own = own.map(|(name, value)| (name.to_owned(), value));
-    own.into_iter().chain(launch.properties.clone()).chain(module_properties()).collect()
+    let classic = is_classic.then(classic_properties).unwrap_or_default();
+    let modules = (!is_classic).then(module_properties).unwrap_or_default();
+    [own.into(), classic, launch.properties.clone(), modules].concat()
+}
+
+/// The paths of JDK 8's three loaders, and the defaults that it leaves to the machine.
+fn classic_properties() -> Vec<(String, OsString)> {
+    let (jdk, launch) = (&vm().jdk, &vm().launch);
+    let joined = |paths: Vec<PathBuf>| {
+        Vec::from_iter(paths.into_iter().map(OsString::from)).join(":".as_ref())
+    };
+    let class_path = Some(launch.class_path.clone()).filter(|path| !path.is_empty());
+    let properties = [
+        ("java.home", jdk.lib().parent().unwrap_or(&jdk.home).into()),
+        ("sun.boot.class.path", joined(jdk.boot_class_path(&launch.java))),
+        ("java.endorsed.dirs", jdk.lib().join("endorsed").into()),
+        ("java.ext.dirs", joined(vec![jdk.lib().join("ext"), "/usr/java/packages/lib/ext".into()])),
+        ("java.class.path", class_path.unwrap_or_else(|| ".".into())),
+        // As much as the heap.
+        ("sun.nio.MaxDirectMemorySize", "-1".into()),
+    ];
+    properties.map(|(name, value)| (name.to_owned(), value)).into()
 }
 
 /// The options of the module system, which reach it as properties that it then removes.

@@ -88,14 +88,6 @@ pub(super) fn set_region(
         .map(|(elements, bytes)| unsafe { elements.copy_from(from, bytes) })
 }
 
-pub(super) fn new_direct_buffer(thread: &Thread, address: i64, capacity: i64) -> Result<Object> {
-    thread.construct(
-        jdk::direct_byte_buffer::CLASS.get(thread)?,
-        "(JI)V",
-        values![address, capacity as i32],
-    )
-}
-
 fn direct_buffer_field(
     thread: &Thread,
     buffer: Option<Object>,

@@ -15,12 +15,11 @@ use crate::native::{Entry, VaList, entry, forward_as_list};
 use crate::prelude::*;
 use calls::ValueArray;
 
-const VERSION: i32 = 0x000A_0000;
 const OK: i32 = 0;
 const ERROR: i32 = -1;
 
 pub(crate) fn is_supported_version(version: i32) -> bool {
-    matches!(version, 0x1_0001 | 0x1_0002 | 0x1_0004 | 0x1_0006 | 0x1_0008 | 0x9_0000 | VERSION)
+    jdk::release().jni_versions().any(|it| it == version)
 }
 
 /// Each call comes in three forms: with `...`, with a `va_list`, and with an array.
@@ -42,7 +41,7 @@ pub(crate) struct FunctionTable {
     static_fields: [[Entry; 9]; 2],
     strings_and_arrays: [Entry; 12],
     primitive_arrays: [[Entry; 8]; 5],
-    rest: [Entry; 19],
+    rest: [Entry; 21],
 }
 
 /// The form with `...`, which calls the form that follows it in the table.
@@ -81,7 +80,7 @@ macro_rules! new_arrays {
 pub(crate) static FUNCTIONS: FunctionTable = FunctionTable {
     reserved: [0; 4],
     classes_and_references: [
-        entry(|_: &Thread| VERSION),
+        entry(|_: &Thread| jdk::release().jni_versions().last()),
         entry(classes::define_class),
         entry(classes::find_class),
         entry(|_: &Thread, method: Object| Method::of_reflected(method)),
@@ -162,14 +161,16 @@ pub(crate) static FUNCTIONS: FunctionTable = FunctionTable {
         entry(references::new_weak),
         entry(references::delete_global),
         entry(|thread: &Thread| thread.pending.get().is_some()),
-        entry(arrays::new_direct_buffer),
+        entry(jdk::new_direct_buffer),
         entry(arrays::direct_buffer_address),
         entry(arrays::direct_buffer_capacity),
         entry(references::reference_type),
         entry(|_: &Thread, class: Class| class.module().object()),
+        entry(|_: &Thread, object: Option<Object>| object.is_some_and(jdk::peer::is_virtual)),
+        entry(|_: &Thread, string: Str| string.to_modified_utf8().len() as i64),
     ],
 };
 
-// The indices that the specification gives for `CallStaticObjectMethod` and `GetModule`.
+// The indices that the specification gives for `CallStaticObjectMethod` and `GetStringUTFLengthAsLong`.
 const _: () = assert!(offset_of!(FunctionTable, static_calls) == 114 * 8);
-const _: () = assert!(size_of::<FunctionTable>() == (233 + 1) * 8);
+const _: () = assert!(size_of::<FunctionTable>() == (235 + 1) * 8);

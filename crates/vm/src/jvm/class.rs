@@ -18,6 +18,10 @@ export! {
     JVM_GetClassAccessFlags => |_: &Thread, class: Class| {
         if class.component.is_some() { 0 } else { i32::from(class.flags().bits()) }
     },
+    JVM_GetClassFileVersion => |_: &Thread, class: Class| {
+        let newest = i32::from(vm().jdk.release.class_version());
+        class.file().map_or(newest, |it| i32::from(it.minor_version()) << 16 | i32::from(it.major_version()))
+    },
     JVM_GetProtectionDomain => |_: &Thread, class: Class| class.traits.protection_domain,
     JVM_GetClassSigners => signers,
     JVM_SetClassSigners => |_: &Thread, class: Class, signers: Option<Array>| {
@@ -94,7 +98,7 @@ impl Class {
         self.inner_classes().find(|entry| self.is_named_at(entry.inner))
     }
 
-    fn modifiers(self) -> AccessFlags {
+    pub(crate) fn modifiers(self) -> AccessFlags {
         let access = AccessFlags::PUBLIC | AccessFlags::PRIVATE | AccessFlags::PROTECTED;
         match self.component {
             Some(_) => {

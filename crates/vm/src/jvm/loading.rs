@@ -17,9 +17,14 @@ export! {
     },
     JVM_DefineClassWithSource => define_class,
     JVM_LookupDefineClass => define_through_lookup,
-    JVM_GetSystemPackage => |_: &Thread, name: Str| vm().boot_path.location_of(&name.to_modified_utf8()),
+    // On JDK 8 a package's name ends in a slash.
+    JVM_GetSystemPackage => |_: &Thread, name: Str| {
+        let name = name.to_modified_utf8();
+        vm().boot_path.location_of(name.strip_suffix(b"/").unwrap_or(&name))
+    },
     JVM_GetSystemPackages => |_: &Thread| -> Vec<String> {
-        vm().boot_path.packages().iter().map(Name::to_string).collect()
+        let end = if jdk::release().is_classic() { "/" } else { "" };
+        vm().boot_path.packages().iter().map(|package| format!("{package}{end}")).collect()
     },
 }
 

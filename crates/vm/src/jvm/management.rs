@@ -1,5 +1,6 @@
 //! The table through which libmanagement serves `java.lang.management`.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::system::nanos_since_epoch;
@@ -7,15 +8,12 @@ use crate::native::{Entry, Ignored, entry};
 use crate::prelude::*;
 use crate::thread::{Awaited, find_deadlocks};
 
-const VERSION: i32 = 0x2003_0000;
-
 macro_rules! unsupported {
     ($what:literal) => {
         entry(|thread: &Thread| Err::<i64, _>(thread.unsupported($what)))
     };
 }
 
-const RESERVED: Entry = Entry(std::ptr::null());
 const POOLS: Entry = unsupported!("memory pools");
 const ALLOCATION: Entry = unsupported!("measuring a thread's allocation");
 const TIME: Entry = unsupported!("measuring a thread's processor time");
@@ -23,57 +21,67 @@ const FLAGS: Entry = unsupported!("HotSpot's flags");
 const COLLECTIONS: Entry = unsupported!("statistics of collections");
 const COMMANDS: Entry = unsupported!("diagnostic commands");
 
-/// In the order of `jmm.h`.
-static FUNCTIONS: [Entry; 40] = [
-    RESERVED,
-    RESERVED,
-    entry(|_: &Thread| VERSION),
-    entry(optional_support),
-    entry(thread_info),
-    entry(|thread: &Thread| thread.array_of::<Object>(jdk::memory_pool::CLASS.get(thread)?, &[])),
-    entry(|thread: &Thread| {
-        thread.array_of::<Object>(jdk::memory_manager::CLASS.get(thread)?, &[])
-    }),
-    POOLS,
-    POOLS,
-    ALLOCATION,
-    ALLOCATION,
-    entry(memory_usage),
-    entry(long_attribute),
-    entry(|_: &Thread, attribute: i32| attribute == VERBOSE_CLASS && vm().launch.verbose_class),
-    unsupported!("switching logs and measurements while running"),
-    unsupported!("HotSpot's counters"),
-    entry(monitor_deadlocks),
-    TIME,
-    FLAGS,
-    FLAGS,
-    TIME,
-    entry(|_: &Thread| vm().threads.reset_peak()),
-    POOLS,
-    POOLS,
-    POOLS,
-    COLLECTIONS,
-    COLLECTIONS,
-    TIME,
-    TIME,
-    unsupported!("heap dumps"),
-    entry(monitor_deadlocks),
-    FLAGS,
-    ALLOCATION,
-    entry(dump_threads),
-    COLLECTIONS,
-    COMMANDS,
-    COMMANDS,
-    COMMANDS,
-    COMMANDS,
-    COMMANDS,
-];
-
 const VERBOSE_CLASS: i32 = 22;
 
+/// The versions of `jmm.h` that JDK 8, JDK 17 and the later ones ask for.
+const VERSION_1: i32 = 0x2001_0000;
+const VERSION_3: i32 = 0x2003_0000;
+const VERSION_4: i32 = 0x2004_0000;
+
+static TABLE: OnceLock<(i32, Vec<Entry>)> = OnceLock::new();
+
 #[unsafe(no_mangle)]
-extern "C" fn JVM_GetManagement(version: i32) -> Option<&'static [Entry; 40]> {
-    (version == VERSION).then_some(&FUNCTIONS)
+extern "C" fn JVM_GetManagement(version: i32) -> *const Entry {
+    let is_known = matches!(version, VERSION_1 | VERSION_3 | VERSION_4);
+    let table = is_known.then(|| TABLE.get_or_init(|| (version, functions(version))));
+    table.map_or(std::ptr::null(), |(_, functions)| functions.as_ptr())
+}
+
+/// In the order of that version of `jmm.h`.
+fn functions(version: i32) -> Vec<Entry> {
+    let mut table = vec![ALLOCATION, ALLOCATION];
+    table.extend([entry(|_: &Thread| TABLE.get().map(|it| it.0)), entry(optional_support)]);
+    match version {
+        VERSION_1 => table.extend([
+            entry(|_: &Thread| vm().launch.vm_arguments.join(" ")),
+            entry(thread_info),
+            entry(|_: &Thread| vm().launch.vm_arguments.clone()),
+        ]),
+        _ => table.push(entry(thread_info)),
+    }
+    table.extend([
+        entry(|thread: &Thread| {
+            thread.array_of::<Object>(jdk::memory_pool::CLASS.get(thread)?, &[])
+        }),
+        entry(|thread: &Thread| {
+            thread.array_of::<Object>(jdk::memory_manager::CLASS.get(thread)?, &[])
+        }),
+        POOLS,
+        POOLS,
+    ]);
+    table.resize(if version == VERSION_3 { 11 } else { 12 }, ALLOCATION);
+    table.extend([
+        entry(memory_usage),
+        entry(long_attribute),
+        entry(|_: &Thread, attribute: i32| attribute == VERBOSE_CLASS && vm().launch.verbose_class),
+        unsupported!("switching logs and measurements while running"),
+        unsupported!("HotSpot's counters"),
+        entry(monitor_deadlocks),
+    ]);
+    table.extend([TIME, FLAGS, FLAGS, TIME, entry(|_: &Thread| vm().threads.reset_peak())]);
+    table.extend([POOLS, POOLS, POOLS, COLLECTIONS, COLLECTIONS, TIME, TIME]);
+    table.extend([unsupported!("heap dumps"), entry(monitor_deadlocks), FLAGS]);
+    table.extend(match version {
+        VERSION_1 => [
+            entry(dump_threads),
+            entry(|thread: &Thread, ids: Option<Array>| {
+                dump_threads(thread, ids, false, false, -1)
+            }),
+        ],
+        _ => [ALLOCATION, entry(dump_threads)],
+    });
+    table.extend([COLLECTIONS, COMMANDS, COMMANDS, COMMANDS, COMMANDS, COMMANDS]);
+    table
 }
 
 /// None of it, so the library refuses those calls itself.
@@ -85,7 +93,7 @@ fn optional_support(_: &Thread, flags: *mut u32) -> i32 {
 
 fn long_attribute(thread: &Thread, _: Ignored, attribute: i32) -> Result<i64> {
     let (threads, uptime) = (&vm().threads, vm().collector.uptime());
-    let peers = || threads.all().into_iter().filter_map(|thread| thread.peer());
+    let peers = || threads.platform_peers(thread).into_iter();
     let millis = |time: Duration| time.as_millis() as usize;
     let value = match attribute {
         1 => vm().registry.loaded_count(),
@@ -93,7 +101,7 @@ fn long_attribute(thread: &Thread, _: Ignored, attribute: i32) -> Result<i64> {
         3 => threads.started_count(),
         4 => peers().count(),
         5 => threads.peak_count(),
-        6 => peers().filter(|&peer| jdk::thread::DAEMON.get(peer).is_true()).count(),
+        6 => peers().filter(|&peer| jdk::is_daemon(peer)).count(),
         7 => (nanos_since_epoch() / 1_000_000) as usize - millis(uptime),
         11 => millis(uptime),
         201 => std::process::id() as usize,
@@ -137,7 +145,7 @@ fn dump_threads(
     _synchronizers: bool,
     depth: i32,
 ) -> Result<Array> {
-    let all: Vec<_> = vm().threads.all().iter().filter_map(|it| thread.root(it.peer())).collect();
+    let all = vm().threads.platform_peers(thread);
     let with_id = |id: Value| all.iter().copied().find(|&peer| jdk::thread::ID.get(peer) == id);
     let peers: Vec<_> = match ids {
         Some(ids) => (0..ids.length()).map(|place| with_id(ids.get(place))).collect(),
@@ -151,7 +159,7 @@ fn dump_threads(
         stack.truncate(depth as usize);
         let lock = thread.root(other.awaited().and_then(Awaited::object));
         let owner = thread.root(lock.and_then(|it| vm().monitors.owner_of(it)?.peer()));
-        let status = peer.map(|it| jdk::thread::STATUS.get(it));
+        let status = peer.map(|it| jdk::peer::STATUS.get(it));
         let [blocked, waited] = other.wait_counts();
         let arguments = values![
             *peer,

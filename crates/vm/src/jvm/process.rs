@@ -31,6 +31,34 @@ extern "C" fn JVM_IsUseContainerSupport() -> bool {
     true
 }
 
+/// The machine takes no limit from a container.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContainerized() -> bool {
+    false
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsPreviewEnabled() -> bool {
+    vm().launch.java.enable_preview
+}
+
+/// The library then refuses `Linker.nativeLinker()` by name.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsForeignLinkerSupported() -> bool {
+    false
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsStaticallyLinked() -> bool {
+    false
+}
+
+/// For libjimage, which inflates with it.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_LoadZipLibrary() -> *mut c_void {
+    Library::of_jdk(&vm().jdk, "libzip.so").map_or(std::ptr::null_mut(), |library| library.0)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn JVM_SupportsCX8() -> bool {
     true
@@ -42,7 +70,9 @@ extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, throws: bool) -> *mut c_void {
+unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, throws: u8) -> *mut c_void {
+    // JDK 8 passes only the path.
+    let throws = throws != 0 || jdk::release().is_classic();
     // SAFETY: libjava passes a terminated string.
     let path = unsafe { CStr::from_ptr(path) };
     let failure = match Library::open(path) {

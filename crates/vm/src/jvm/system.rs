@@ -3,7 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::memory::SoftPolicy;
-use crate::native::{Ignored, export};
+use crate::native::{Ignored, export, refuse};
 use crate::prelude::*;
 
 export! {
@@ -17,7 +17,9 @@ export! {
     JVM_GetProperties => properties,
     JVM_GetVmArguments => |_: &Thread| vm().launch.vm_arguments.clone(),
     JVM_GetTemporaryDirectory => |_: &Thread| "/tmp".to_owned(),
-    JVM_InitAgentProperties => |thread: &Thread| Err::<(), _>(thread.unsupported("agents")),
+    JVM_IsFinalizationEnabled => |_: &Thread| true,
+    // Only Flight Recorder would want to know.
+    JVM_ReportFinalizationComplete => |_: &Thread| (),
 
     JVM_GetAndClearReferencePendingList => |thread: &Thread| vm().collector.take_pending_references(thread),
     JVM_HasReferencePendingList => |_: &Thread| vm().collector.has_pending_references(),
@@ -32,15 +34,18 @@ export! {
     JVM_IsDumpingClassList => |_: &Thread| false,
     JVM_InitializeFromArchive => |_: &Thread| (),
     JVM_LookupLambdaProxyClassFromArchive => |_: &Thread| None::<Class>,
-    JVM_RegisterLambdaProxyClassForArchiving => no_archive,
-    JVM_DefineArchivedModules => no_archive,
-    JVM_LogLambdaFormInvoker => no_archive,
-    JVM_DumpClassListToFile => no_archive,
-    JVM_DumpDynamicArchive => no_archive,
+    JVM_NeedsClassInitBarrierForCDS => |_: &Thread| false,
 }
 
-fn no_archive(thread: &Thread) -> Result {
-    Err(thread.unsupported("class data sharing"))
+refuse! {
+    "agents": JVM_InitAgentProperties;
+    "class data sharing": JVM_RegisterLambdaProxyClassForArchiving, JVM_DefineArchivedModules,
+        JVM_LogLambdaFormInvoker, JVM_DumpClassListToFile, JVM_DumpDynamicArchive;
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GetCDSConfigStatus() -> i32 {
+    0
 }
 
 /// Zero tells the library that no archive is being made.

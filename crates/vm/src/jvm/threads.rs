@@ -2,27 +2,67 @@
 
 use std::time::Duration;
 
-use crate::native::{Ignored, export};
+use crate::native::{Ignored, export, refuse};
 use crate::prelude::*;
 
 export! {
     JVM_StartThread => Thread::start,
     JVM_CurrentThread => Thread::peer,
+    JVM_CurrentCarrierThread => Thread::peer,
     JVM_GetAllThreads => |thread: &Thread| {
-        let peers = vm().threads.all().into_iter().filter_map(|it| thread.root(it.peer()));
-        thread.collect(&jdk::thread::CLASS, peers.map(Ok))
+        thread.array_of(jdk::thread::CLASS.get(thread)?, &vm().threads.platform_peers(thread))
     },
+    JVM_GetNextThreadIdOffset => |_: &Thread| vm().threads.next_peer_id.as_ptr(),
     JVM_IsThreadAlive => |_: &Thread, peer: Object| vm().threads.of_peer(peer).is_some(),
     JVM_Yield => |thread: &Thread| thread.blocking(std::thread::yield_now),
-    JVM_Sleep => |thread: &Thread, _: Ignored, millis: i64| thread.sleep(duration(thread, millis)?),
-    JVM_Interrupt => |_: &Thread, peer: Object| vm().threads.of_peer(peer).map(|it| it.unpark()),
+    JVM_Sleep => sleep,
+    JVM_SleepNanos => sleep,
+    JVM_Interrupt => |_: &Thread, peer: Object| vm().threads.of_peer(peer).map(|it| it.interrupt()),
     JVM_HoldsLock => |thread: &Thread, _: Ignored, object: Object| thread.holds_lock(object),
     // As on HotSpot by default, a priority is only a field.
-    JVM_SetThreadPriority => |_: &Thread, peer: Object, priority: i32| jdk::thread::PRIORITY.set(peer, priority),
+    JVM_SetThreadPriority => |_: &Thread, peer: Object, priority: i32| jdk::peer::PRIORITY.set(peer, priority),
     JVM_SetNativeThreadName => set_native_name,
-    JVM_StopThread => |thread: &Thread| Err::<(), _>(thread.unsupported("Thread.stop")),
-    JVM_SuspendThread => |thread: &Thread| Err::<(), _>(thread.unsupported("Thread.suspend")),
-    JVM_ResumeThread => |thread: &Thread| Err::<(), _>(thread.unsupported("Thread.resume")),
+
+    JVM_ScopedValueCache => |thread: &Thread| thread.scoped_value_cache.get(),
+    JVM_SetScopedValueCache => |thread: &Thread, _: Ignored, cache: Option<Object>| thread.scoped_value_cache.set(cache),
+    JVM_FindScopedValueBindings => find_scoped_value_bindings,
+    // No compiler takes an object apart, so each is where a walk of the stack expects it.
+    JVM_EnsureMaterializedForStackWalk_func => |_: &Thread| (),
+}
+
+refuse! {
+    "Thread.stop": JVM_StopThread;
+    "Thread.suspend": JVM_SuspendThread;
+    "Thread.resume": JVM_ResumeThread;
+    "thread dumps in JSON": JVM_CreateThreadSnapshot;
+    "continuations": JVM_RegisterContinuationMethods, JVM_SetCurrentThread,
+        JVM_SetStackWalkContinuation, JVM_TakeVirtualThreadListToUnblock, JVM_VirtualThreadStart,
+        JVM_VirtualThreadEnd, JVM_VirtualThreadMount, JVM_VirtualThreadUnmount,
+        JVM_VirtualThreadHideFrames, JVM_VirtualThreadDisableSuspend, JVM_VirtualThreadPinnedEvent;
+}
+
+/// Without them, the library binds each virtual thread to one of the system's.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContinuationsSupported() -> bool {
+    false
+}
+
+fn sleep(thread: &Thread, _: Ignored, time: i64) -> Result {
+    thread.sleep(match jdk::release().sleeps_in_nanoseconds() {
+        true => Duration::from_nanos(time.max(0) as u64),
+        false => duration(thread, time)?,
+    })
+}
+
+/// The first argument of the innermost `runWith`.
+fn find_scoped_value_bindings(thread: &Thread) -> Option<Object> {
+    let binds = |method: Method| {
+        method.name() == b"runWith"
+            && (jdk::thread::CLASS.is(method.class)
+                || jdk::scoped_value_carrier::CLASS.is(method.class))
+    };
+    let (_, arguments) = thread.frames_with_arguments().find(|(frame, _)| binds(frame.method))?;
+    arguments(1).object()
 }
 
 pub(crate) fn duration(thread: &Thread, millis: i64) -> Result<Duration> {

@@ -7,7 +7,7 @@ use parentage_program::{ArrangedLoader, Arrangement, Parent};
 use crate::prelude::*;
 
 pub(crate) fn install(thread: &Thread, arrangement: &Arrangement) -> Result {
-    let platform = jdk::class_loader::PLATFORM.call(thread, &[])?.object();
+    let platform = jdk::platform_loader(thread)?;
     let mut builder =
         Builder { thread, root: platform, is_android: arrangement.is_android, built: Vec::new() };
     if arrangement.is_android {
@@ -55,14 +55,8 @@ impl Builder<'_> {
             let arguments = values![Str::new(thread, loader.class)?, path, parent, before?, after?];
             jdk::dalvik_launcher::CREATE.call(thread, arguments)?.object()
         } else {
-            let descriptor = "(Ljava/lang/String;[Ljava/lang/String;Ljava/lang/ClassLoader;Z)V";
-            let arguments =
-                values![Str::new(thread, &loader.name)?, path, parent, loader.is_child_first];
-            Some(thread.construct(
-                jdk::described_loader::CLASS.get(thread)?,
-                descriptor,
-                arguments,
-            )?)
+            let ArrangedLoader { name, is_child_first, .. } = loader;
+            Some(jdk::new_described_loader(thread, name, path, parent, *is_child_first)?)
         };
         self.built.push(built);
         Ok(())

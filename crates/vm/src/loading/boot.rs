@@ -1,6 +1,7 @@
-//! The bootstrap loader (JVMS 5.3.1): the JDK's image, patches to it, and `-Xbootclasspath/a:`.
+//! The bootstrap loader (JVMS 5.3.1): the JDK's image, patches to it, and the boot class path.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -22,14 +23,15 @@ static OWN_CLASSES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/java/classes");
 pub(crate) struct BootPath {
     /// By module: its patches, then its part of the image.
     modules: HashMap<String, Vec<Source>>,
-    appended: Vec<Source>,
+    /// Where the packages of no module are: on JDK 8 all of them, and later only what is appended.
+    class_path: Vec<Source>,
     appended_dex: Vec<Arc<OpenDex>>,
     /// The packages that have a class, each with where `BootLoader` can find out more.
     packages: Mutex<HashMap<Name, String>>,
 }
 
 impl BootPath {
-    pub(crate) fn new(jdk: &Jdk, image: Vec<Source>, launch: &Launch) -> Self {
+    pub(crate) fn new(jdk: &Jdk, own: Vec<Source>, launch: &Launch) -> Self {
         // As `java` does, pass over an entry that cannot be opened.
         let open = |path: &OsStr| -> Vec<_> {
             std::env::split_paths(path)
@@ -40,17 +42,24 @@ impl BootPath {
         for (module, path) in launch.patches_by_module() {
             modules.entry(module).or_default().extend(open(path));
         }
+        let (image, mut jars): (Vec<_>, _) =
+            own.into_iter().partition(|source| source.module_name().is_some());
         for source in image {
             modules
                 .entry(source.module_name().unwrap_or_default().into())
                 .or_default()
                 .push(source);
         }
-        let appended = launch.java.boot_append.iter().flat_map(|path| open(path)).collect();
+        let open_once = |path: PathBuf| {
+            let opened = jars.pop_if(|jar| jar.path() == path);
+            opened.or_else(|| Source::open(&path, jdk.release).ok())
+        };
+        let class_path =
+            jdk.boot_class_path(&launch.java).into_iter().filter_map(open_once).collect();
         let paths = launch.java.boot_append.iter().flat_map(std::env::split_paths);
         let dex_files = paths.filter_map(|path| read_dex_files(&path).ok()).flatten();
         let appended_dex = dex_files.map(|entry| OpenDex::new(entry.dex, entry.location)).collect();
-        Self { modules, appended, appended_dex, packages: Mutex::default() }
+        Self { modules, class_path, appended_dex, packages: Mutex::default() }
     }
 
     pub(crate) fn load(&self, thread: &Thread, name: &[u8]) -> Result<Option<Class>> {
@@ -58,7 +67,7 @@ impl BootPath {
         let module = loader.module_of(package);
         // Until java.base is defined, every class is its.
         let module = match &module.named {
-            None if !loader.has_named_modules() => Some("java.base"),
+            None if !loader.has_named_modules() => self.base_module(),
             named => named.as_ref().map(|it| &*it.name),
         };
         let own = || OWN_CLASSES.get_file(format!("{}.class", name::text(name)));
@@ -85,8 +94,12 @@ impl BootPath {
         Ok(Some(class))
     }
 
+    fn base_module(&self) -> Option<&'static str> {
+        Some("java.base").filter(|&base| self.modules.contains_key(base))
+    }
+
     fn read(&self, module: Option<&str>, name: &[u8]) -> Option<(Vec<u8>, &Source)> {
-        let sources = module.map_or(Some(&self.appended), |module| self.modules.get(module))?;
+        let sources = module.map_or(Some(&self.class_path), |module| self.modules.get(module))?;
         let file = [name, b".class"].concat();
         let (source, entry) = sources.iter().find_map(|it| Some((it, it.find(&file)?)))?;
         Some((source.read(entry, &mut Reader::default()).ok()?, source))
@@ -94,7 +107,7 @@ impl BootPath {
 
     /// Looks at a class of java.base without loading it.
     pub(crate) fn declaration_of(&self, name: &[u8]) -> Declaration {
-        let Some((bytes, _)) = self.read(Some("java.base"), name) else {
+        let Some((bytes, _)) = self.read(self.base_module(), name) else {
             fatal(format!("this JDK has no {}", name::dotted(name)))
         };
         match ClassFile::parse(&bytes, ParseOptions::new(vm().jdk.release)) {

@@ -8,7 +8,6 @@ use parentage_link::load::{derive, find_superinterfaces, is_prohibited};
 
 use super::Linker;
 use super::constraints::Conflict;
-use super::registry::log_prefix;
 use crate::class::{Origin, OwnedFile, Traits};
 use crate::machine::print;
 use crate::observe;
@@ -32,7 +31,9 @@ impl Definition<'_> {
         loader.exclusively(thread, || {
             let class = self.derive(thread, false)?;
             match vm().constraints.add(loader, class) {
-                Ok(()) => Ok(announce(class, source)),
+                Ok(()) => {
+                    jdk::classic::list_in_loader(thread, class).map(|()| announce(class, source))
+                }
                 Err(conflict) => Err(loader.refuse(thread, class, conflict)),
             }
         })
@@ -50,7 +51,10 @@ impl Definition<'_> {
         static COUNT: AtomicU64 = AtomicU64::new(1);
         let (loader, source, name) = (self.loader, self.source, self.name);
         let file = Self { name: None, bytes: self.bytes.clone(), ..self }.parse(thread)?;
-        let suffix = format!("+{:#018x}", COUNT.fetch_add(1, Relaxed));
+        let suffix = match COUNT.fetch_add(1, Relaxed) {
+            number if jdk::release().is_classic() => format!("+{number}"),
+            number => format!("+{number:#018x}"),
+        };
         let name = [name.unwrap_or(file.get().name()), suffix.as_bytes()].concat();
         let Some(bytes) = file.get().renamed(&name) else {
             throw!(thread, ClassFormatError, "No room in the constant pool to name a hidden class");
@@ -157,7 +161,7 @@ fn while_defining<T>(
 
 fn announce(class: Class, source: &str) -> Class {
     if vm().launch.verbose_class {
-        print(format_args!("{}[class,load] {class} source: {source}", log_prefix()));
+        print(format_args!("{}", wording::log_load(class, source)));
     }
     class
 }

@@ -62,7 +62,7 @@ impl Registry {
             .for_each(|&class| crate::observe::unloading(thread, class));
         if vm().launch.verbose_class {
             for class in dead.iter().filter(|class| class.is_defined()) {
-                print(format_args!("{}[class,unload] unloading class {class}", log_prefix()));
+                print(format_args!("{}", crate::wording::log_unload(*class)));
             }
         }
         // SAFETY: a class or loader is only reached through its object, and that is dead.
@@ -72,9 +72,4 @@ impl Registry {
             self.loaders.lock().extract_if(.., is_dead).for_each(|loader| loader.unload());
         }
     }
-}
-
-/// How each line of `-verbose:class` starts.
-pub(super) fn log_prefix() -> String {
-    format!("[{:.3}s][info]", vm().collector.uptime().as_secs_f64())
 }

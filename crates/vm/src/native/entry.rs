@@ -16,6 +16,8 @@ pub(crate) struct Entry(pub *const ());
 
 // SAFETY: code never changes.
 unsafe impl Sync for Entry {}
+// SAFETY: as above.
+unsafe impl Send for Entry {}
 
 pub(crate) trait BuiltinFunction<Parameters>: Copy {
     const BUILTIN: Builtin;
@@ -121,3 +123,17 @@ macro_rules! export {
     )*};
 }
 pub(crate) use export;
+
+/// Exports functions that only throw an error that names what is not implemented. A library that
+/// binds its symbols at once needs each to exist, even if it never calls it.
+macro_rules! refuse {
+    ($($what:literal: $($symbol:ident),+;)*) => {$(
+        const _: () = {
+            fn refusal(thread: &Thread) -> Result<i64> {
+                Err(thread.unsupported($what))
+            }
+            $crate::native::export! { $($symbol => refusal,)+ }
+        };
+    )*};
+}
+pub(crate) use refuse;

@@ -2,6 +2,9 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::fmt::Write;
+use std::os::unix::ffi::OsStringExt;
+
+use parentage_program::Jdk;
 
 use crate::prelude::*;
 use crate::wording;
@@ -27,6 +30,11 @@ impl Library {
                 handle => Ok(Self(handle)),
             }
         }
+    }
+
+    pub(crate) fn of_jdk(jdk: &Jdk, file: &str) -> Result<Self, String> {
+        let path = jdk.native_lib().join(file).into_os_string().into_vec();
+        Self::open(&CString::new(path).unwrap_or_default())
     }
 
     pub(crate) fn symbol(self, name: &CStr) -> *mut c_void {
@@ -61,13 +69,11 @@ fn search(thread: &Thread, method: Method) -> Result<*mut ()> {
         .find(|it| !it.is_null());
     for name in &names {
         if found.is_none() {
-            let arguments = values![class.loader, Str::new(thread, name)?];
-            let function = jdk::class_loader::FIND_NATIVE.call(thread, arguments)?.pointer::<()>();
-            found = Some(function).filter(|it| !it.is_null());
+            found = Some(jdk::find_native(thread, method, name)?).filter(|it| !it.is_null());
         }
     }
     let Some(function) = found else {
-        throw!(thread, UnsatisfiedLinkError, "'{}'", wording::method(class, signature));
+        throw!(thread, UnsatisfiedLinkError, "{}", wording::quoted_method(class, signature));
     };
     method.function.store(function, Release);
     Ok(function)

@@ -2,6 +2,7 @@ use std::ops::{Deref, Range};
 
 use super::HEADER_BYTES;
 use crate::prelude::*;
+use crate::wording::unless_classic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
@@ -85,6 +86,7 @@ impl Array {
     pub(crate) fn out_of_bounds(self, thread: &Thread, index: i32) -> Thrown {
         let message = match crate::wording::is_in_dex(thread) {
             true => format!("length={}; index={index}", self.length()),
+            false if jdk::release().is_classic() => index.to_string(),
             false => format!("Index {index} out of bounds for length {}", self.length()),
         };
         thread.error("java/lang/ArrayIndexOutOfBoundsException", Some(&message))
@@ -170,7 +172,7 @@ fn mismatch(thread: &Thread, source: Object, target: Object) -> Thrown {
         ),
         (Some(from), Some(to)) => format!("type mismatch: can not copy {from}[] into {to}[]"),
     };
-    thread.error("java/lang/ArrayStoreException", Some(&format!("arraycopy: {message}")))
+    thread.error("java/lang/ArrayStoreException", unless_classic(&format!("arraycopy: {message}")))
 }
 
 #[cold]
@@ -194,5 +196,8 @@ fn overrun(thread: &Thread, [source, target]: [(Array, i32); 2], count: i32) -> 
     } else {
         describe("last destination", target.0, end(target.1))
     };
-    thread.error("java/lang/ArrayIndexOutOfBoundsException", Some(&format!("arraycopy: {message}")))
+    thread.error(
+        "java/lang/ArrayIndexOutOfBoundsException",
+        unless_classic(&format!("arraycopy: {message}")),
+    )
 }

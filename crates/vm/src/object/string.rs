@@ -1,4 +1,4 @@
-//! `java.lang.String`: a byte array of Latin-1 or of UTF-16, and the table of interned ones.
+//! `java.lang.String`: an array of Latin-1 or of UTF-16, and the table of interned ones.
 
 use std::fmt;
 use std::hash::BuildHasher;
@@ -65,7 +65,13 @@ impl Str {
     }
 
     fn from_content(thread: &Thread, bytes: &[u8], is_wide: bool) -> Result<Self> {
-        let content = thread.new_bytes(bytes)?;
+        let content = match jdk::string::CODER.exists() {
+            true => thread.new_bytes(bytes)?,
+            false => {
+                let units: Vec<_> = units_of(bytes, is_wide).collect();
+                thread.array_of(Class::primitive(Kind::Char), &units)?
+            }
+        };
         let string = thread.allocate(jdk::string::CLASS.get(thread)?)?;
         jdk::string::VALUE.set(string, content);
         jdk::string::CODER.set(string, is_wide);
@@ -75,16 +81,18 @@ impl Str {
     /// Its bytes, and whether they are UTF-16.
     #[inline]
     pub(crate) fn content<'a>(self) -> (&'a [u8], bool) {
-        let bytes = jdk::string::VALUE.get(*self).object().map_or(&[][..], |it| Array(it).bytes());
-        (bytes, jdk::string::CODER.get(*self).is_true())
+        let Some(array) = jdk::string::VALUE.get(*self).object().map(Array) else {
+            return (&[], false);
+        };
+        (
+            array.bytes(),
+            array.element_kind() == Kind::Char || jdk::string::CODER.get(*self).is_true(),
+        )
     }
 
     pub(crate) fn units(self) -> impl ExactSizeIterator<Item = u16> {
         let (bytes, is_wide) = self.content();
-        bytes.chunks_exact(1 + usize::from(is_wide)).map(|unit| match *unit {
-            [low, high] => u16::from_ne_bytes([low, high]),
-            _ => unit[0].into(),
-        })
+        units_of(bytes, is_wide)
     }
 
     pub(crate) fn to_modified_utf8(self) -> Vec<u8> {
@@ -119,6 +127,13 @@ impl Str {
         thread.root(Some(*canonical));
         canonical
     }
+}
+
+fn units_of(bytes: &[u8], is_wide: bool) -> impl ExactSizeIterator<Item = u16> {
+    bytes.chunks_exact(1 + usize::from(is_wide)).map(|unit| match *unit {
+        [low, high] => u16::from_ne_bytes([low, high]),
+        _ => unit[0].into(),
+    })
 }
 
 impl fmt::Display for Str {

@@ -18,21 +18,9 @@ pub(crate) struct Bootstrap {
 }
 
 impl Bootstrap {
-    fn run(&self, thread: &Thread, linker: &jdk::KnownMethod, rest: &[Value]) -> Result<Value> {
-        let Self { caller, index, handle, name, type_, arguments } = *self;
-        linker.call(
-            thread,
-            &[values![caller, index as i32, handle, name, type_, arguments], rest].concat(),
-        )
-    }
-
-    pub(super) fn link_constant(&self, thread: &Thread) -> Result<Value> {
-        self.run(thread, &jdk::method_handle_natives::LINK_CONSTANT, &[])
-    }
-
     pub(crate) fn link_call_site(&self, thread: &Thread, descriptor: &[u8]) -> Result<Site> {
         invoker(thread, MethodDescriptor(descriptor).parameter_slots(), |appendix| {
-            self.run(thread, &jdk::method_handle_natives::LINK_CALL_SITE, &[appendix])
+            jdk::link_call_site(thread, self, appendix)
         })
     }
 }
@@ -55,6 +43,7 @@ impl Method {
             })?;
             bootstrap.link_call_site(thread, dynamic.descriptor).map(Outcome::Site)
         };
+        let link = || link().map_err(|thrown| jdk::classic::call_site_failure(thread, thrown));
         class.remember(thread, Key::Instruction { method: self.index, pc }, link).map(Outcome::site)
     }
 }

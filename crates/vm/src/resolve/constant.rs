@@ -38,6 +38,12 @@ impl Class {
         })
     }
 
+    /// Makes a constant that has not been resolved yet stand for an object.
+    pub(crate) fn patch_constant(self, thread: &Thread, index: u16, object: Object) -> Result {
+        let patch = || Ok(Outcome::Constant(Kind::Reference, object.into()));
+        self.remember(thread, Key::Pool(index), patch).map(drop)
+    }
+
     pub(crate) fn method_type(self, thread: &Thread, descriptor: &[u8]) -> Result<Value> {
         let descriptor = MethodDescriptor(descriptor);
         let parameters = descriptor.parameters().map(|it| self.resolve_type(thread, it));
@@ -90,7 +96,7 @@ impl Class {
         let bootstrap = self.bootstrap(thread, index, dynamic, || {
             self.resolve_type(thread, field).map(Value::from)
         })?;
-        let result = bootstrap.link_constant(thread)?;
+        let result = jdk::link_constant(thread, &bootstrap)?;
         Ok(match Kind::of(field) {
             Kind::Reference => Outcome::Constant(Kind::Reference, result),
             kind => {

@@ -100,7 +100,8 @@ impl Class {
         names_interface: bool,
     ) -> Result<Method> {
         let reference = MethodReference { owner: owner.as_resolved(), signature, names_interface };
-        let resolved = resolve::resolve_method(linker, self, invoke, reference).and_then(|found| {
+        let from = jdk::classic::host_of(self).unwrap_or(self);
+        let resolved = resolve::resolve_method(linker, from, invoke, reference).and_then(|found| {
             let method = Method::from(found);
             let expected = if method.flags.is_static() { Invoke::Static } else { Invoke::Virtual };
             if method.is_signature_polymorphic() && invoke != expected {

@@ -82,13 +82,14 @@ impl Thread {
         let class = jdk::thread::CLASS.get(self)?;
         let peer = self.new_instance(class)?;
         // The constructor copies from the current thread, which is this one.
-        jdk::thread::PRIORITY.set(peer, NORMAL_PRIORITY);
+        jdk::peer::PRIORITY.set(peer, NORMAL_PRIORITY);
         self.bind(peer);
         let descriptor = match name {
             Some(_) => "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
             None => "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V",
         };
         self.call(class.required_method(self, "<init>", descriptor)?, values![peer, group, name])?;
+        self.set_status(Status::Runnable);
         Ok(peer)
     }
 
@@ -100,14 +101,14 @@ impl Thread {
         is_daemon: bool,
     ) -> Result {
         let peer = self.create_peer(group, name)?;
-        jdk::thread::DAEMON.set(peer, is_daemon);
+        jdk::peer::DAEMON.set(peer, is_daemon);
         vm().threads.announce_change();
-        jdk::thread_group::ADD.call(self, values![group, peer]).map(drop)
+        jdk::peer::add_to_group(self, group, peer)
     }
 
     /// `Thread.start`.
     pub(crate) fn start(&self, peer: Object) -> Result {
-        let asked = usize::try_from(jdk::thread::STACK_SIZE.get(peer).long()).ok();
+        let asked = usize::try_from(jdk::peer::STACK_SIZE.get(peer).long()).ok();
         let run = move |thread: &Arc<Self>| {
             thread.end(jdk::thread::RUN.call(thread, values![peer]).err())
         };

@@ -40,6 +40,7 @@ pub(crate) struct Thread {
     pub pending: Cell<Option<Thrown>>,
     /// Its `java.lang.Thread`.
     peer: OnceLock<Object>,
+    pub scoped_value_cache: Cell<Option<Object>>,
     parker: Parker,
     waits: waits::Waits,
     /// The classes whose supertypes it is loading.
@@ -80,6 +81,7 @@ impl Thread {
             local_frames: RefCell::default(),
             pending: Cell::new(None),
             peer: OnceLock::new(),
+            scoped_value_cache: Cell::new(None),
             parker: Parker::default(),
             waits: waits::Waits::default(),
             defining: RefCell::default(),
@@ -100,7 +102,7 @@ impl Thread {
     }
 
     fn set_status(&self, status: Status) {
-        self.peer().into_iter().for_each(|peer| jdk::thread::STATUS.set(peer, status as i32));
+        self.peer().into_iter().for_each(|peer| jdk::peer::STATUS.set(peer, status as i32));
     }
 
     #[inline]
@@ -139,7 +141,8 @@ impl Thread {
     /// Visits everything that this thread, which is stopped, keeps alive.
     pub(crate) fn trace(&self, visit: &mut impl FnMut(Object)) {
         self.with_roots(|roots| roots.iter().flatten().for_each(|&object| visit(object)));
-        self.peer().into_iter().chain(self.pending.get().map(|it| it.0)).for_each(&mut *visit);
+        let held = [self.peer(), self.pending.get().map(|it| it.0), self.scoped_value_cache.get()];
+        held.into_iter().flatten().for_each(&mut *visit);
         self.stack.trace(visit);
     }
 

@@ -155,6 +155,10 @@ impl Thread {
         }
     }
 
+    pub(crate) fn lock_if_free(&self, object: Object) -> bool {
+        self.try_lock(object) || vm().monitors.of(object).try_enter(self)
+    }
+
     pub(crate) fn unlock(&self, object: Object) -> Result {
         if !self.try_unlock(object) {
             let monitor = self.owned_monitor(object)?;

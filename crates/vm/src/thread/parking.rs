@@ -1,5 +1,6 @@
 //! Sleeping, parking and interrupts. Each thread waits on one condition of its own, for any cause.
 
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -11,6 +12,8 @@ use crate::prelude::*;
 pub(super) struct Parker {
     signals: Mutex<Signals>,
     signalled: Condvar,
+    /// Only where the peer has no field for it.
+    is_interrupted: AtomicBool,
 }
 
 #[derive(Default)]
@@ -40,19 +43,34 @@ impl Thread {
     }
 
     /// The peer is alive and does not move, so this may be read while blocking.
-    fn is_interrupted(&self) -> bool {
-        self.peer().is_some_and(|peer| jdk::thread::INTERRUPTED.get(peer).is_true())
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.parker.is_interrupted.load(SeqCst)
+            || self.peer().is_some_and(|peer| jdk::thread::INTERRUPTED.get(peer).is_true())
+    }
+
+    /// Where the peer has the flag, the library has already set it.
+    pub(crate) fn interrupt(&self) {
+        self.parker.is_interrupted.store(!jdk::thread::INTERRUPTED.exists(), SeqCst);
+        self.unpark();
+    }
+
+    /// Returns whether it was interrupted.
+    pub(crate) fn take_interrupt(&self) -> bool {
+        let was_interrupted = self.is_interrupted();
+        if let Some(peer) = self.peer().filter(|_| was_interrupted) {
+            self.parker.is_interrupted.store(false, SeqCst);
+            jdk::thread::INTERRUPTED.set(peer, false);
+        }
+        was_interrupted
     }
 
     pub(super) fn check_interrupt(&self, message: Option<&str>) -> Result {
-        if let Some(peer) = self.peer().filter(|_| self.is_interrupted()) {
-            jdk::thread::INTERRUPTED.set(peer, false);
-            return Err(self.error("java/lang/InterruptedException", message));
+        match self.take_interrupt() {
+            true => Err(self.error("java/lang/InterruptedException", message)),
+            false => Ok(()),
         }
-        Ok(())
     }
 
-    /// Also follows an interrupt, whose flag the library has already set.
     pub(crate) fn unpark(&self) {
         self.signal(|signals| signals.has_permit = true);
     }

@@ -4,7 +4,7 @@
 //! reads each `is_running`. All four are sequentially consistent, so one sees the other.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
@@ -27,6 +27,8 @@ pub(crate) struct Threads {
     changed: Condvar,
     started: AtomicUsize,
     peak: AtomicUsize,
+    /// From JDK 19 the library takes its threads' ids from here.
+    pub next_peer_id: AtomicI64,
     /// The group `system` and its child `main`. The library's own threads keep them alive.
     pub groups: OnceLock<[Object; 2]>,
 }
@@ -52,6 +54,12 @@ impl Threads {
 
     pub(crate) fn all(&self) -> Vec<Arc<Thread>> {
         self.all.lock().iter().flatten().cloned().collect()
+    }
+
+    /// The peers of the threads that the library lists, rooted in `thread`.
+    pub(crate) fn platform_peers(&self, thread: &Thread) -> Vec<Object> {
+        let peers = self.all().into_iter().filter_map(|it| thread.root(it.peer()));
+        peers.filter(|&peer| !jdk::peer::is_virtual(peer)).collect()
     }
 
     pub(crate) fn system_group(&self) -> Option<Object> {
@@ -88,8 +96,7 @@ impl Threads {
     pub(crate) fn await_last(&self, thread: &Thread) {
         // A listed thread keeps its peer alive, and the collector does not change this field.
         let is_awaited = |other: &Arc<Thread>| {
-            other.id != thread.id
-                && other.peer().is_some_and(|it| !jdk::thread::DAEMON.get(it).is_true())
+            other.id != thread.id && other.peer().is_some_and(|it| !jdk::is_daemon(it))
         };
         thread.blocking(|| {
             self.changed

@@ -1,11 +1,13 @@
 //! Errors of deriving, verifying and preparing a class.
 
+use std::sync::Arc;
+
 use parentage_classfile::MethodInfo;
 use parentage_link::verify::Rejection;
 use parentage_link::wording::art::{Reference, erroneous_supertype};
 use parentage_link::{LinkError, Relation};
 
-use super::{Error, Place, Subject, art, kind_of, lineages, method, raise};
+use super::{Error, Place, Subject, art, classic, kind_of, lineages, method, raise};
 use crate::prelude::*;
 
 pub(crate) fn load_error(thread: &Thread, subject: Subject<'_>, error: Error) -> Thrown {
@@ -21,6 +23,10 @@ pub(crate) fn load_error(thread: &Thread, subject: Subject<'_>, error: Error) ->
     let place = Place::from(subject);
     let class = &place.name;
     raise(thread, error, |error| match *error {
+        _ if let Some(message) = classic::load_error(class, error) => message,
+        LinkError::SealedSupertype(sealed) if jdk::release().describes_sealing_faults() => {
+            sealing_fault(subject, sealed)
+        }
         LinkError::WrongKindOfSupertype(supertype) if supertype.is_interface() => {
             format!("class {class} has interface {supertype} as super class")
         }
@@ -66,6 +72,38 @@ pub(crate) fn load_error(thread: &Thread, subject: Subject<'_>, error: Error) ->
     })
 }
 
+fn sealing_fault(subject: Subject<'_>, sealed: Class) -> String {
+    let (place, declaration) = (Place::from(subject), subject.declaration);
+    let (class, loaders) = (&place.name, [subject.loader, sealed.loader]);
+    let modules = [&place.module, &sealed.module()];
+    if !Arc::ptr_eq(modules[0], modules[1]) {
+        let [own, other] =
+            modules.map(|it| it.named.as_ref().map_or("unnamed module", |it| &it.name));
+        format!(
+            "Failed same module check: subclass {class} is in module '{own}' with loader {}, and \
+             sealed class {sealed} is in module '{other}' with loader {}",
+            loaders[0], loaders[1]
+        )
+    } else if !declaration.flags().is_public()
+        && declaration.package() != sealed.declaration.package()
+    {
+        let [own, other] = [declaration, &sealed.declaration].map(|it| match it.package() {
+            [] => "unnamed".into(),
+            package => name::text(package),
+        });
+        format!(
+            "Failed same package check: non-public subclass {class} is in package '{own}' with \
+             classloader {}, and sealed class {sealed} is in package '{other}' with classloader {}",
+            loaders[0], loaders[1]
+        )
+    } else {
+        format!(
+            "Failed listed permitted subclass check: class {class} is not a permitted subclass of \
+             {sealed}"
+        )
+    }
+}
+
 /// For the interfaces of a class whose file is damaged further on.
 pub(crate) fn interface_error(thread: &Thread, class: &[u8], error: Error) -> Thrown {
     raise(thread, error, |error| match *error {
@@ -96,11 +134,17 @@ pub(crate) fn supertype_error(
 }
 
 pub(crate) fn duplicate_definition(loader: Loader, class: Class) -> String {
+    if let Some(message) = classic::duplicate_definition(loader, class) {
+        return message;
+    }
     let (kind, place) = (kind_of(class), Place::from(class).with_parent());
     format!("loader {loader} attempted duplicate {kind} definition for {class}. ({place})")
 }
 
 pub(crate) fn constrained_load(loader: Loader, class: Class, agreed: Class) -> String {
+    if let Some(message) = classic::constrained_load(loader, class) {
+        return message;
+    }
     format!(
         "loader constraint violation: loader {loader} wants to load {} {class}. A different {} with \
          the same name was previously loaded by {}. ({})",
@@ -129,6 +173,9 @@ pub(crate) fn override_error(
     }
     raise(thread, error, |error| {
         let LinkError::LoaderConstraint { name, .. } = error else { return class.to_string() };
+        if let Some(message) = classic::override_error(class, [selected, inherited], name) {
+            return message;
+        }
         let (name, own, other) = (name::dotted(name), selected.class, inherited.class);
         let differ =
             format!("have different Class objects for the type {name} used in the signature");

@@ -1,6 +1,7 @@
 //! The words for what goes wrong in loading, linking and use: HotSpot's, or ART's for dex.
 
 mod art;
+mod classic;
 mod load;
 mod null_pointer;
 mod resolve;
@@ -37,6 +38,38 @@ fn raise(thread: &Thread, error: Error, message: impl FnOnce(&Error) -> String) 
 /// `void a.B.f(int, java.lang.String)`.
 pub(crate) fn method(owner: Class, signature: Signature<'_>) -> String {
     spell_method(&format!("{owner}."), signature)
+}
+
+/// A method as a message names it: in quotes, or on JDK 8 by its descriptor.
+pub(crate) fn quoted_method(owner: Class, signature: Signature<'_>) -> String {
+    match jdk::release().is_classic() {
+        true => classic::method(owner, signature),
+        false => format!("'{}'", method(owner, signature)),
+    }
+}
+
+/// The line of `-verbose:class` for a class that has been loaded.
+pub(crate) fn log_load(class: Class, source: &str) -> String {
+    match jdk::release().is_classic() {
+        true => format!("[Loaded {class} from {source}]"),
+        false => format!("{}[class,load] {class} source: {source}", log_prefix()),
+    }
+}
+
+pub(crate) fn log_unload(class: Class) -> String {
+    match jdk::release().is_classic() {
+        true => format!("[Unloading class {class}]"),
+        false => format!("{}[class,unload] unloading class {class}", log_prefix()),
+    }
+}
+
+fn log_prefix() -> String {
+    format!("[{:.3}s][info]", vm().collector.uptime().as_secs_f64())
+}
+
+/// A message that JDK 8 does not have yet.
+pub(crate) fn unless_classic(message: &str) -> Option<&str> {
+    (!jdk::release().is_classic()).then_some(message)
 }
 
 fn spell_method(qualifier: &str, signature: Signature<'_>) -> String {
@@ -140,6 +173,7 @@ fn lineages(one: Class, other: Class) -> String {
 pub(crate) fn cast_error(thread: &Thread, from: Class, to: Class) -> Thrown {
     let message = match is_in_dex(thread) {
         true => format!("{} cannot be cast to {}", art::pretty_class(from), art::pretty_class(to)),
+        false if jdk::release().is_classic() => format!("{from} cannot be cast to {to}"),
         false => format!(
             "class {from} cannot be cast to class {to} {}",
             Place::from(from).beside(&to.into())

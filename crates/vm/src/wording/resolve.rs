@@ -5,7 +5,10 @@ use parentage_link::resolve::{FieldAccess, Invoke};
 use parentage_link::select::SelectError;
 use parentage_link::wording::art::{self as art_words, Reference, Site};
 
-use super::{Error, Place, art, is_in_dex, kind_of, lineages, method, raise, spell_method};
+use super::{
+    Error, Place, art, classic, is_in_dex, kind_of, lineages, method, quoted_method, raise,
+    spell_method,
+};
 use crate::prelude::*;
 
 /// What an instruction does with a member.
@@ -25,7 +28,9 @@ pub(crate) fn class_error(thread: &Thread, from: Class, error: Error) -> Thrown 
             Reference::Class,
             error,
         ),
-        None => raise(thread, error, |error| describe_class(from, error)),
+        None => raise(thread, error, |error| {
+            classic::class_error(from, error).unwrap_or_else(|| describe_class(from, error))
+        }),
     }
 }
 
@@ -67,10 +72,17 @@ pub(crate) fn member_error(
             error,
         );
     }
-    raise(thread, error, |error| match how {
-        Use::Call(invoke) => describe_call(from, owner, signature, invoke, error),
-        Use::Field(access, within) => describe_access(within, owner, signature, access, error),
+    raise(thread, error, |error| {
+        classic::member_error(from, owner, signature, how, error).unwrap_or_else(|| match how {
+            Use::Call(invoke) => describe_call(from, owner, signature, invoke, error),
+            Use::Field(access, within) => describe_access(within, owner, signature, access, error),
+        })
     })
+}
+
+pub(super) fn is_inherited_constructor(owner: Class, signature: Signature<'_>) -> bool {
+    signature.name == name::INIT
+        && parentage_link::lookup::lookup_in_superclasses(owner, signature).is_some()
 }
 
 fn describe_call(
@@ -80,8 +92,8 @@ fn describe_call(
     invoke: Invoke,
     error: &Error,
 ) -> String {
-    let named = method(owner, signature);
-    let found = |found: &parentage_link::Method<Class>| method(found.class, signature);
+    let named = quoted_method(owner, signature);
+    let found = |found: &parentage_link::Method<Class>| quoted_method(found.class, signature);
     match error {
         LinkError::ExpectedClass(_) if invoke == Invoke::Virtual => {
             format!("Found interface {owner}, but class was expected")
@@ -90,39 +102,35 @@ fn describe_call(
             format!("Found class {owner}, but interface was expected")
         }
         LinkError::ExpectedClass(_) => {
-            format!("Method '{named}' must be InterfaceMethodref constant")
+            format!("Method {named} must be InterfaceMethodref constant")
         }
-        LinkError::ExpectedInterface(_) => format!("Method '{named}' must be Methodref constant"),
-        LinkError::NoSuchMethod { .. } => {
-            let is_inherited = signature.name == name::INIT
-                && parentage_link::lookup::lookup_in_superclasses(owner, signature).is_some();
-            match is_inherited {
-                true => format!("{owner}: method '{}' not found", spell_method("", signature)),
-                false => format!("'{named}'"),
-            }
+        LinkError::ExpectedInterface(_) => format!("Method {named} must be Methodref constant"),
+        LinkError::NoSuchMethod { .. } if is_inherited_constructor(owner, signature) => {
+            format!("{owner}: method '{}' not found", spell_method("", signature))
         }
+        LinkError::NoSuchMethod { .. } => named,
         LinkError::InaccessibleMethod(it) => {
             let (modifiers, places) =
                 (modifiers(it.flags()), Place::from(from).beside(&it.class.into()));
             format!(
-                "class {from} tried to access {modifiers}method '{}' {places}{}",
+                "class {from} tried to access {modifiers}method {} {places}{}",
                 found(it),
                 nest_faults(it.flags(), [from, it.class])
             )
         }
         LinkError::WrongKindOfMethod(it) => match invoke {
-            Invoke::Static => format!("Expected static method '{}'", found(it)),
-            Invoke::Virtual => format!("Expecting non-static method '{}'", found(it)),
-            Invoke::Interface => format!("Expected instance not static method '{named}'"),
-            _ => format!("Expecting non-static method '{}'", found(it)),
+            Invoke::Static => format!("Expected static method {}", found(it)),
+            Invoke::Virtual => format!("Expecting non-static method {}", found(it)),
+            Invoke::Interface => format!("Expected instance not static method {named}"),
+            _ => format!("Expecting non-static method {}", found(it)),
         },
         LinkError::IndirectSuperinterface(_) => {
             format!(
-                "Interface method reference: '{named}', is in an indirect superinterface of {from}"
+                "Interface method reference: {named}, is in an indirect superinterface of {from}"
             )
         }
         LinkError::LoaderConstraint { name, between: [_, holder] } => format!(
-            "loader constraint violation: when resolving {}method '{named}' the class loader {} of the \
+            "loader constraint violation: when resolving {}method {named} the class loader {} of the \
              current class, {}, and the class loader {} for the method's defining class, {}, have \
              different Class objects for the type {name} used in the signature {}",
             if owner.is_interface() { "interface " } else { "" },
@@ -146,6 +154,10 @@ fn describe_access(
     let (from, field) = (within.class, name::text(signature.name));
     let kind = if access.is_static() { "static" } else { "non-static" };
     match error {
+        LinkError::NoSuchField { .. } if jdk::release().describes_missing_fields() => {
+            let type_ = FieldType(signature.descriptor);
+            format!("Class {owner} does not have member field '{type_} {field}'")
+        }
         LinkError::NoSuchField { .. } => field.into(),
         LinkError::InaccessibleField(it) => {
             let (modifiers, places) =
@@ -225,6 +237,7 @@ pub(crate) fn select_error(
     let (holder, signature) = (resolved.class, resolved.signature());
     let message = match (error, receiver) {
         _ if is_in_dex(thread) => art_words::select_error(&error, resolved.to_link()),
+        _ if let Some(message) = classic::select_error(receiver, resolved, &error) => message,
         (SelectError::Conflict { defaults: [one, other], as_unimplemented: false }, _) => {
             let [one, other, name] =
                 [one.class.name(), other.class.name(), signature.name].map(name::text);

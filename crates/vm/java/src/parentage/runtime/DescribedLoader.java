@@ -16,10 +16,21 @@ final class DescribedLoader extends URLClassLoader {
 
   private final boolean childFirst;
 
-  DescribedLoader(String name, String[] path, ClassLoader parent, boolean childFirst)
+  DescribedLoader(String[] path, ClassLoader parent, boolean childFirst, String name)
       throws IOException {
     super(name, new URL[0], parent);
     this.childFirst = childFirst;
+    addAll(path);
+  }
+
+  /** For JDK 8, whose loaders have no names. */
+  DescribedLoader(String[] path, ClassLoader parent, boolean childFirst) throws IOException {
+    super(new URL[0], parent);
+    this.childFirst = childFirst;
+    addAll(path);
+  }
+
+  private void addAll(String[] path) throws IOException {
     for (String entry : path) {
       addURL(new File(entry).getCanonicalFile().toURI().toURL());
     }

@@ -1,0 +1,50 @@
+//! The calls into the library whose parameters have changed between releases.
+
+use super::method_handle_natives::*;
+use super::{class_loader, release};
+use crate::prelude::*;
+use crate::resolve::Bootstrap;
+
+/// Returns the invoker's `MemberName`, and leaves any appendix in that array.
+pub(crate) fn link_call_site(thread: &Thread, site: &Bootstrap, appendix: Value) -> Result<Value> {
+    let link =
+        if release().passes_constant_index() { &LINK_INDEXED_CALL_SITE } else { &LINK_CALL_SITE };
+    link.call(thread, &[arguments_of(site), vec![appendix]].concat())
+}
+
+pub(crate) fn link_constant(thread: &Thread, constant: &Bootstrap) -> Result<Value> {
+    let link =
+        if release().passes_constant_index() { &LINK_INDEXED_CONSTANT } else { &LINK_CONSTANT };
+    link.call(thread, &arguments_of(constant))
+}
+
+fn arguments_of(bootstrap: &Bootstrap) -> Vec<Value> {
+    let Bootstrap { caller, index, handle, name, type_, arguments } = *bootstrap;
+    let mut all = values![caller, handle, name, type_, arguments].to_vec();
+    if release().passes_constant_index() {
+        all.insert(1, (index as i32).into());
+    }
+    all
+}
+
+/// Looks for a symbol in the libraries of a native method's loader. Returns null if none has it.
+pub(crate) fn find_native(thread: &Thread, method: Method, symbol: &str) -> Result<*mut ()> {
+    let (class, symbol) = (method.class, Str::new(thread, symbol)?);
+    let found = if release().restricts_native_methods() {
+        let arguments = values![class.loader, class, symbol, Str::interned(thread, method.name())?];
+        class_loader::FIND_RESTRICTED_NATIVE.call(thread, arguments)
+    } else {
+        class_loader::FIND_NATIVE.call(thread, values![class.loader, symbol])
+    };
+    found.map(Value::pointer)
+}
+
+/// A `ByteBuffer` over memory that it does not own.
+pub(crate) fn new_direct_buffer(thread: &Thread, address: *mut u8, bytes: i64) -> Result<Object> {
+    let (descriptor, capacity) = match release().has_long_buffer_capacities() {
+        true => ("(JJ)V", Value::from(bytes)),
+        false => ("(JI)V", Value::from(bytes as i32)),
+    };
+    let class = super::direct_byte_buffer::CLASS.get(thread)?;
+    thread.construct(class, descriptor, values![address, capacity])
+}

@@ -1,0 +1,88 @@
+//! Where `sun.misc.Unsafe` differs from its successor, and the other builtins of JDK 8.
+
+use parentage_classfile::Constant;
+
+use crate::builtin::unsafe_access::{Accessed, add_common, compare_and_set, get, put};
+use crate::builtin::{Builtins, Methods};
+use crate::loading::Definition;
+use crate::native::Ignored;
+use crate::prelude::*;
+
+type This = Ignored;
+
+pub(crate) fn register_builtins(builtins: &mut Builtins) {
+    let methods = &mut builtins.class("jdk/internal/misc/Unsafe");
+    add_common(methods, "Object", "");
+    add_raw_accessors::<i8>(methods, "Byte");
+    add_raw_accessors::<u16>(methods, "Char");
+    add_raw_accessors::<i16>(methods, "Short");
+    add_raw_accessors::<i32>(methods, "Int");
+    add_raw_accessors::<i64>(methods, "Long");
+    add_raw_accessors::<f32>(methods, "Float");
+    add_raw_accessors::<f64>(methods, "Double");
+    add_raw_accessors::<i64>(methods, "Address");
+    add_atomics::<i32>(methods, "Int");
+    add_atomics::<i64>(methods, "Long");
+    add_atomics::<Option<Object>>(methods, "Object");
+    methods
+        .add("addressSize", |_: &Thread, _: This| size_of::<usize>() as i32)
+        .add("pageSize", |_: &Thread, _: This| jdk::start::page_size())
+        .add("defineAnonymousClass", define_anonymous_class)
+        .add("monitorEnter", |thread: &Thread, _: This, it: Object| thread.lock(it))
+        .add("monitorExit", |thread: &Thread, _: This, it: Object| thread.unlock(it))
+        .add("tryMonitorEnter", |thread: &Thread, _: This, it: Object| thread.lock_if_free(it));
+    builtins.class("jdk/internal/reflect/Reflection").add(
+        "getCallerClass",
+        |thread: &Thread, depth: i32| {
+            let mut callers = thread.frames().filter(|frame| !frame.is_transparent());
+            callers.nth(depth as usize).map(|frame| frame.method.class)
+        },
+    );
+}
+
+/// Those that take an address, and no object.
+fn add_raw_accessors<T: Accessed>(methods: &mut Methods<'_>, name: &str) {
+    methods
+        .add(&format!("get{name}"), |thread: &Thread, _: This, address: i64| {
+            get::<T>(thread, Ignored, None, address)
+        })
+        .add(&format!("put{name}"), |thread: &Thread, _: This, address: i64, value: T| {
+            put(thread, Ignored, None, address, value)
+        });
+}
+
+fn add_atomics<T: Accessed>(methods: &mut Methods<'_>, name: &str) {
+    methods
+        .add(&format!("compareAndSwap{name}"), compare_and_set::<T>)
+        .add(&format!("putOrdered{name}"), put::<T>);
+}
+
+/// Defines a class that no loader can find, and that has the access of `host`. Each patch is the
+/// object that the constant of its index is to stand for.
+fn define_anonymous_class(
+    thread: &Thread,
+    _: This,
+    host: Class,
+    bytes: Array,
+    patches: Option<Array>,
+) -> Result<Class> {
+    let definition = Definition {
+        loader: host.loader,
+        name: None,
+        bytes: bytes.bytes().to_vec(),
+        protection_domain: host.traits.protection_domain,
+        source: &host.to_string(),
+    };
+    let class = definition.define_hidden(thread, Some(host.find_nest_host(thread)))?;
+    for (index, patch) in (0..=u16::MAX).zip(patches.into_iter().flat_map(|it| it.objects(thread)))
+    {
+        match (patch, class.pool().get(index)) {
+            (None, _) => {}
+            (Some(patch), Some(Constant::String(_))) => {
+                class.patch_constant(thread, index, patch)?
+            }
+            _ => return Err(thread.unsupported("patches to constants other than strings")),
+        }
+    }
+    class.link(thread).map(|()| class)
+}
