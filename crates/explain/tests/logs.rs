@@ -16,44 +16,7 @@ fn read(log: &str) -> Vec<String> {
 }
 
 /// The wordings that no scenario draws from HotSpot, then ART's.
-const MESSAGES: &str = r#"
-NoClassDefFoundError: [La/B; => missing-class a.B
-ClassNotFoundException: a.BadException => missing-class a.BadException
-ClassNotFoundException: a.B from [Module "deployment.shop.war"] => missing-class a.B
-NoSuchMethodError: a.B: method <init>(I)V not found => missing-method a.B <init> (I)V
-NoSuchMethodError: a.B: method 'void <init>(int[][], a.C)' not found => missing-method a.B <init> ([[ILa/C;)V
-NoSuchFieldError: Class a.B does not have member field 'a.C[] all' => missing-field a.B all [La/C;
-UnsupportedClassVersionError: a/B : Unsupported major.minor version 52.0 => unsupported-version a.B
-UnsupportedClassVersionError: Preview features are not enabled for a/B (class file version 61.65535). => unsupported-version a.B
-ClassFormatError: Incompatible magic value 1 in class file a/B => bad-class-file a.B
-VerifyError: (class: a/B, method: f signature: ()V) Stack size too large => verify-failure a.B
-IllegalAccessError: class a.B tried to access private field a.C.size (a.B and a.C are in unnamed module of loader 'app') => inaccessible a.C size
-IllegalAccessError: class a.B cannot access its abstract superclass c.D => bad-supertype a.B
-IncompatibleClassChangeError: class a.B has interface a.C as super class => bad-supertype a.B
-IncompatibleClassChangeError: Expected static field a.B.size => changed-kind a.B size
-LinkageError: loader constraint violation: loader 'app' wants to load interface a.B. A different interface => loader-constraint a.B
-LinkageError: loader 'app' attempted duplicate class definition for a.B. (a.B is in unnamed module) => split-identity a.B
-SecurityException: SHA-256 digest error for a/B.class => signer-mismatch a.B
-ClassCastException: a.B cannot be cast to a.B => split-identity a.B
-ClassCastException: class [La.B; cannot be cast to class [La.B; ([La.B; is in unnamed module) => split-identity a.B
-NoClassDefFoundError: Failed resolution of: La/B; => missing-class a.B
-ClassNotFoundException: Didn't find class "a.B" on path: DexPathList[[zip file "/base.apk"]] => missing-class a.B
-NoSuchMethodError: No virtual method f(La/C;)V in class La/B; or its super classes (declaration of 'a.B' appears in /base.apk) => missing-method a.B f (La/C;)V
-NoSuchMethodError: no static method "La/B;.f(I)V" => missing-method a.B f (I)V
-NoSuchFieldError: No static field size of type I in class La/B; or its superclasses => missing-field a.B size I
-AbstractMethodError: abstract method "void a.B.f(int)" => missing-implementation a.B f (I)V
-IncompatibleClassChangeError: Conflicting default method implementations void a.B.f() => ambiguous-default a.B f ()V
-IncompatibleClassChangeError: Superclass a.C of a.B is declared final (declaration of 'a.B' appears in /base.apk) => bad-supertype a.B
-IncompatibleClassChangeError: Expected 'int a.B.size' to be a static field rather than a instance field => changed-kind a.B size I
-IncompatibleClassChangeError: The method 'void a.B.f()' was expected to be of type static but instead was found to be of type virtual => changed-kind a.B f ()V
-IncompatibleClassChangeError: Class 'a.B' does not implement interface 'a.C' in call to 'void a.C.f()' => dropped-interface a.B
-LinkageError: Method void a.B.f() overrides final method in class La/C; => final-override a.B f ()V
-LinkageError: Class a.B method void a.B.f(a.E) resolves differently in superclass a.C: Parameter 0 type mismatch: a.E => loader-constraint a.E
-IllegalAccessError: Illegal class access: 'a.C' attempting to access 'a.B' => inaccessible a.B
-IllegalAccessError: Method 'void a.B.f()' is inaccessible to class 'a.C' => inaccessible a.B f ()V
-IllegalAccessError: Final field 'a.B.size' cannot be written to by method 'void a.C.f()' => inaccessible a.B size
-VerifyError: Verifier rejected class a.B: void a.B.f() failed to verify => verify-failure a.B
-"#;
+const MESSAGES: &str = include_str!("messages.txt");
 
 #[test]
 fn each_wording_names_the_class_at_fault() {

@@ -7,6 +7,7 @@ mod instructions;
 mod members;
 mod structure;
 mod views;
+mod visit;
 
 use std::ops::RangeInclusive;
 

@@ -8,6 +8,7 @@ mod layout;
 mod mutate;
 mod read;
 mod sample;
+mod visit;
 
 use parentage_dex::assembler::{Class, Code, DexWriter, mend_checksum};
 use parentage_dex::{Checks, DexFile, Fault, Opcode, Section};

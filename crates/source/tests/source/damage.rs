@@ -2,13 +2,14 @@
 
 use parentage_base::JdkRelease;
 use parentage_source::fixture::{JarBuilder, write_file};
-use parentage_source::{Image, Manifest, Reader, Source, SourceKind, service_providers};
+use parentage_source::{Image, Manifest, service_providers};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::{apks, archives, images, open_bytes, signatures};
+use crate::visit::use_all_of;
+use crate::{apks, archives, image_builder, open_bytes, signatures};
 
 /// One of `originals` with a few bytes overwritten, and now and then cut short.
 fn damaged(originals: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
@@ -41,18 +42,6 @@ fn apps() -> Vec<Vec<u8>> {
     let archive =
         |names: [&str; 3]| names.iter().fold(JarBuilder::new(), |it, name| it.file(name, "1"));
     vec![archive(apk).to_bytes(), archive(bundle).to_bytes()]
-}
-
-fn use_all_of(source: &Source) {
-    let mut reader = Reader::default();
-    for (entry, name) in source.entries() {
-        assert_eq!(source.name(source.find(name).unwrap()), name);
-        assert_eq!(source.artifact_of(name).is_some(), source.kind() == SourceKind::Jar);
-        if let Ok(bytes) = source.read(entry, &mut reader) {
-            let signers = source.signers(entry, &bytes);
-            assert!(source.is_signed() || signers.is_ok_and(|it| it.is_empty()));
-        }
-    }
 }
 
 fn text(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
@@ -88,7 +77,7 @@ proptest! {
     }
 
     #[test]
-    fn images(bytes in damaged(vec![images::sample()])) {
+    fn images(bytes in damaged(vec![image_builder::sample()])) {
         let folder = tempfile::tempdir().unwrap();
         match Image::open(&write_file(folder.path().join("modules"), bytes)) {
             Ok(image) => image.into_modules().iter().for_each(use_all_of),

@@ -5,10 +5,12 @@ mod archives;
 mod artifacts;
 mod damage;
 mod folders;
+mod image_builder;
 mod images;
 mod manifests;
 mod services;
 mod signatures;
+mod visit;
 
 use std::ops::Deref;
 
