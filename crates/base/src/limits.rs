@@ -3,8 +3,12 @@
 /// The most bytes that one class file, manifest or other entry may inflate to.
 pub const MAX_ENTRY_BYTES: u64 = 64 << 20;
 
-/// The most bytes that the jars inside one archive may inflate to, together.
-pub const MAX_NESTED_BYTES: u64 = 2 << 30;
+/// How many times its own size an archive's code and metadata may inflate to, with those of the
+/// archives inside it. Class files shrink to about a third.
+pub const MAX_INFLATION: u64 = 16;
+
+/// The bytes that they may inflate to on top of that.
+pub const FREE_INFLATED_BYTES: u64 = 256 << 20;
 
 /// The most entries in one jar or folder.
 pub const MAX_ENTRIES: usize = 4_000_000;
@@ -77,6 +81,12 @@ pub const MAX_NEIGHBOUR_JARS: usize = 1_000;
 
 /// The longest chain of supertypes above one class.
 pub const MAX_HIERARCHY_DEPTH: usize = 1_000;
+
+/// The most steps that a check may take, however small the program.
+pub const MAX_CHECK_STEPS: u64 = 1_500_000_000;
+
+/// How many more it may take for each class.
+pub const MAX_CHECK_STEPS_PER_CLASS: u64 = 20_000;
 
 /// The most type slots that a verifier may copy, compare or merge for one class.
 pub const MAX_VERIFIER_STEPS: u64 = 500_000_000;

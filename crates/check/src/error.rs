@@ -24,6 +24,8 @@ pub enum Error {
     DamagedModule { image: PathBuf, module: String, cause: String },
     #[error("{}: a class has more than {MAX_HIERARCHY_DEPTH} levels of supertypes", source_path.display())]
     HierarchyTooDeep { source_path: PathBuf },
+    #[error("{}: its classes take more work to check than the limit allows", source_path.display())]
+    TooMuchWork { source_path: PathBuf },
     #[error(transparent)]
     Source(#[from] SourceError),
 }

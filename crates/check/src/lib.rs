@@ -29,6 +29,7 @@ mod xml;
 
 use hashbrown::HashSet;
 use parentage_base::Name;
+use parentage_base::limits::MAX_CHECK_STEPS;
 use parentage_program::{Program, SourceId};
 
 pub use error::Error;
@@ -100,6 +101,8 @@ struct Pass<'a> {
     early_classes: Option<&'a HashSet<Name>>,
     /// A source that is taken as if it were compiled again for this JDK.
     recompiled: Option<SourceId>,
+    /// How many passes share the limit on work, if this one does not have it all.
+    sharers: u64,
 }
 
 fn examine<T>(
@@ -110,23 +113,26 @@ fn examine<T>(
     conclude: impl FnOnce(Report, &Linkage<'_>) -> T,
 ) -> Result<T, Error> {
     let catalog = Catalog::new(program)?;
-    let world = World::new(&catalog).recompiling(pass.recompiled);
+    let world =
+        World::new(&catalog, MAX_CHECK_STEPS / pass.sharers.max(1)).recompiling(pass.recompiled);
     if !catalog.ids().any(|id| world.is_checked(id)) {
         return Err(Error::NoClasses);
     }
     let services = Services::new(&catalog);
     progress.finished("catalog");
 
-    let linkage = Linkage::new(&world, &services, progress);
-    world.ensure_within_limits()?;
-    progress.finished("link");
+    world.metered(|| {
+        let linkage = Linkage::new(&world, &services, progress);
+        world.ensure_within_limits()?;
+        progress.finished("link");
 
-    let entries = EntryPoints::choose(&linkage, options)?;
-    let mut probes = Probes::new(&linkage);
-    let reach = reach::walk(&linkage, &services, &mut probes, &entries);
-    progress.finished("reach");
+        let entries = EntryPoints::choose(&linkage, options)?;
+        let mut probes = Probes::new(&linkage);
+        let reach = reach::walk(&linkage, &services, &mut probes, &entries);
+        progress.finished("reach");
 
-    let report = findings::report(&linkage, &services, &reach, &mut probes, entries, pass);
-    progress.finished("findings");
-    Ok(conclude(report, &linkage))
+        let report = findings::report(&linkage, &services, &reach, &mut probes, entries, pass);
+        progress.finished("findings");
+        Ok(conclude(report, &linkage))
+    })
 }

@@ -1,7 +1,7 @@
 //! The parallel phase: each class is loaded, verified, prepared and resolved, and only a summary
 //! of it is kept.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parentage_base::{Name, Throwable};
 use parentage_link::Class as _;
@@ -73,18 +73,28 @@ impl<'w> Linkage<'w> {
         let is_checked = |&id: &ClassId| world.is_checked(id) && world.catalog.is_defined(id);
         let checked: Vec<_> = ids.into_par_iter().filter(is_checked).collect();
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        // Threads take batches in order, so that few files wait between being needed and linked.
+        let mut is_open: Vec<_> = world.catalog.ids().map(|_| AtomicBool::new(false)).collect();
+        checked.iter().for_each(|id| *is_open[id.index()].get_mut() = true);
         let results = rayon::broadcast(|_| {
             let mut worker =
                 Worker { linker: Linker::new(world), services, tools: Tools::default() };
-            let mut results = Vec::new();
+            let (mut results, mut count) = (Vec::new(), 0);
             while let Some(batch) = checked.chunks(BATCH).nth(next.fetch_add(1, Ordering::Relaxed))
             {
-                results.extend(batch.iter().filter_map(|&id| Some((id, worker.link(id)?))));
-                progress.linked(
-                    done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(),
-                    checked.len(),
-                );
+                // A class that linking has loaded is linked next, so that few files wait in memory.
+                let mut batch = batch.iter().copied();
+                while let Some(id) = worker.linker.newly_loaded.pop().or_else(|| batch.next()) {
+                    if is_open[id.index()].swap(false, Ordering::Relaxed) {
+                        results.extend(worker.link(id).map(|linked| (id, linked)));
+                        count += 1;
+                        if count % BATCH == 0 {
+                            progress.linked(
+                                done.fetch_add(BATCH, Ordering::Relaxed) + BATCH,
+                                checked.len(),
+                            );
+                        }
+                    }
+                }
             }
             results
         });
@@ -175,6 +185,7 @@ impl<'w> Worker<'_, 'w> {
         let (class, is_verified) = (loaded.ok()?, !world.is_trusted(id));
         let mut linked = Box::<Linked<'_>>::default();
         linked.rejection = is_verified.then(|| self.verify(class, &code).err()).flatten();
+        class.account().spend(std::mem::take(&mut self.linker.verifier_steps));
         if linked.rejection.is_none() && !class.is_platform() {
             linked.overrides = self.prepare(class);
             linked.summary = self.summarize(class, &code, is_verified);

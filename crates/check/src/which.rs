@@ -1,5 +1,6 @@
 //! Who is asked for a name, which copy wins, and which are hidden.
 
+use parentage_base::limits::MAX_CHECK_STEPS;
 use parentage_base::{Name, name};
 use parentage_program::{LoaderId, Program};
 use parentage_source::Reader;
@@ -41,7 +42,8 @@ pub fn which(program: &Program, query: &str, from: Option<&str>) -> Result<Which
         class.or_else(|| looks_like_class.then(|| split_member(&answer.name)))
     {
         answer.kind = if member.is_some() { NameKind::Member } else { NameKind::Class };
-        answer.copies = class_copies(&catalog, from, &class, member.as_deref())?;
+        let world = World::new(&catalog, MAX_CHECK_STEPS);
+        answer.copies = world.metered(|| class_copies(&world, from, &class, member.as_deref()))?;
         answer.similar =
             if answer.copies.is_empty() { similar(&catalog, &class) } else { Vec::new() };
         answer.steps = module_step(&catalog, from, &class).into_iter().collect();
@@ -126,14 +128,13 @@ fn module_step(catalog: &Catalog<'_>, from: LoaderId, class: &[u8]) -> Option<St
     is_asked.then(|| Step { loader: loader.name.clone(), found: winner.is_some() })
 }
 
-fn class_copies(
-    catalog: &Catalog<'_>,
+fn class_copies<'w>(
+    world: &'w World<'w>,
     from: LoaderId,
     class: &[u8],
     member: Option<&str>,
 ) -> Result<Vec<FoundCopy>, Error> {
-    let world = World::new(catalog);
-    let mut linker = Linker::new(&world);
+    let (catalog, mut linker) = (world.catalog, Linker::new(world));
     let winner = catalog.find(from, class);
     let mut ids: Vec<_> =
         catalog.copies(class).filter(|&id| !catalog.entry(id).is_stand_in()).collect();
@@ -146,7 +147,7 @@ fn class_copies(
             None => (CopyStatus::Unseen, Some(wording::why_unseen(catalog, from, id))),
         };
         let culprit = (status == CopyStatus::Loaded).then(|| linker.load(id).err()).flatten();
-        remark = remark.or_else(|| culprit.map(|culprit| why_broken(&world, culprit)));
+        remark = remark.or_else(|| culprit.map(|culprit| why_broken(world, culprit)));
         let members = member.map(|member| {
             linker.find_members_by(id, |class, it| world.names.member(class, it).0 == member)
         });

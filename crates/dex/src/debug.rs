@@ -30,7 +30,8 @@ impl CodeItem<'_> {
         let parameter_names = program.unsigned()?;
         program.skip_numbers(parameter_names)?;
         let mut found = None;
-        loop {
+        // Any number of methods may share one endless program.
+        for _ in 0..self.len().saturating_mul(16).saturating_add(1_024) {
             match program.u8()? {
                 op::END_SEQUENCE => return found,
                 op::ADVANCE_PC => address = address.wrapping_add(program.unsigned()?),
@@ -53,5 +54,6 @@ impl CodeItem<'_> {
                 _ => {}
             }
         }
+        None
     }
 }

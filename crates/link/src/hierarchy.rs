@@ -100,6 +100,9 @@ pub trait Hierarchy {
     /// A verifier is about to load a class for this place in the class that it is verifying.
     fn note_verifier_at(&mut self, _method: u32, _pc: Option<u32>) {}
 
+    /// A verifier has finished with a class, and took so many of the steps that it may.
+    fn note_verifier_steps(&mut self, _steps: u64) {}
+
     /// Whether the class that `loader` defines as `name` may use the public class `target`.
     fn check_module_access(
         &self,

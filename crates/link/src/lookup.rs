@@ -1,5 +1,6 @@
 //! Searches for a member through supertypes that are already loaded.
 
+use hashbrown::HashSet;
 use parentage_base::Signature;
 use smallvec::SmallVec;
 
@@ -65,8 +66,12 @@ pub fn lookup_maximally_specific<C: Class>(
     signature: Signature<'_>,
 ) -> Option<Inherited<C>> {
     let candidates: SmallVec<[_; 8]> = lookup_in_superinterfaces(class, signature).collect();
-    let is_overridden = |method: &Method<C>| {
-        candidates.iter().any(|other| other != method && other.class.is_subtype_of(method.class))
+    /// Up to this many, comparing each pair beats a set.
+    const PAIRED: usize = 8;
+    let above = (candidates.len() > PAIRED).then(|| superinterfaces_of(&candidates));
+    let is_overridden = |method: &Method<C>| match &above {
+        Some(above) => above.contains(&method.class),
+        None => candidates.iter().any(|it| it != method && it.class.is_subtype_of(method.class)),
     };
     let specific = || candidates.iter().copied().filter(|method| !is_overridden(method));
     let mut defaults = specific().filter(|method| !method.flags().is_abstract());
@@ -75,4 +80,16 @@ pub fn lookup_maximally_specific<C: Class>(
         (Some(only), None) => Inherited::Default(only),
         (None, _) => Inherited::Abstract(specific().next()?),
     })
+}
+
+/// The superinterfaces of the interfaces that declare these methods.
+fn superinterfaces_of<C: Class>(methods: &[Method<C>]) -> HashSet<C> {
+    let mut above = HashSet::new();
+    // Subinterfaces tend to come last, and what is above one that is already there adds nothing.
+    for method in methods.iter().rev() {
+        if !above.contains(&method.class) {
+            above.extend(method.class.all_interfaces());
+        }
+    }
+    above
 }

@@ -1,5 +1,6 @@
 //! Inputs that hold a class path of their own: Spring Boot's jars, WARs and AARs, packed or not.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -167,9 +168,9 @@ impl Layout {
                     source.find(jar.as_bytes()).or(source.find(format!("{lib}/{jar}").as_bytes()))
                 })
                 .collect();
-            jars.sort_by_cached_key(|jar| {
-                listed.iter().position(|it| it == jar).unwrap_or(usize::MAX)
-            });
+            let places: HashMap<_, _> =
+                listed.iter().enumerate().map(|(at, it)| (it, at)).rev().collect();
+            jars.sort_by_key(|jar| places.get(jar).copied().unwrap_or(usize::MAX));
             ordered = listed.len();
         }
         let classes = place("Spring-Boot-Classes", "classes");

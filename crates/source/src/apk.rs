@@ -6,6 +6,7 @@ use std::path::Path;
 
 use parentage_base::name;
 
+use crate::allowance::Allowance;
 use crate::index::{EntryId, Index};
 use crate::jar::Jar;
 use crate::zip::{self, Dialect};
@@ -90,14 +91,21 @@ pub(crate) fn open(path: &Path) -> Result<(Jar, Index), SourceError> {
         Cause::NotZip => SourceError::new(path, Cause::NeitherDexNorZip),
         cause => SourceError::new(path, cause),
     })?;
+    let allowance = Allowance::for_file_of(file.len());
+    allowance.admit(&index).map_err(|cause| SourceError::new(path, cause))?;
     if let Some(name) = index.duplicate() {
         return Err(SourceError::new(path, Cause::DuplicateEntry(name.into())));
     }
     if index.ids().any(|id| index.name(id) == BASE_MANIFEST) {
         show_resources_of_modules(&mut index);
     }
-    let jar =
-        Jar { file: file.into(), manifest: None, signing: None, misplaced_classes: Vec::new() };
+    let jar = Jar {
+        file: file.into(),
+        allowance,
+        manifest: None,
+        signing: None,
+        misplaced_classes: Vec::new(),
+    };
     Ok((jar, index.finish()))
 }
 

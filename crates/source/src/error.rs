@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use parentage_base::Name;
-use parentage_base::limits::{MAX_ENTRIES, MAX_ENTRY_BYTES, MAX_FOLDER_DEPTH, MAX_NESTED_BYTES};
+use parentage_base::limits::{
+    FREE_INFLATED_BYTES, MAX_ENTRIES, MAX_ENTRY_BYTES, MAX_FOLDER_DEPTH, MAX_INFLATION,
+};
 
 /// A source, or one entry of it, that cannot be read.
 #[derive(Debug)]
@@ -77,8 +79,8 @@ pub enum Cause {
     UnknownCompressor(Name),
     #[error("larger than the limit of {} MiB", MAX_ENTRY_BYTES >> 20)]
     TooLarge,
-    #[error("the jars in it add up to more than the limit of {} MiB", MAX_NESTED_BYTES >> 20)]
-    TooMuchNested,
+    #[error("it inflates past the limit of {MAX_INFLATION} times its size and {} MiB more", FREE_INFLATED_BYTES >> 20)]
+    InflatesTooFar,
     #[error("more entries than the limit of {MAX_ENTRIES}, or more than 4 GiB of their names")]
     TooManyEntries,
     #[error("folders nest deeper than the limit of {MAX_FOLDER_DEPTH}")]

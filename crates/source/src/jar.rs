@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parentage_base::{JdkRelease, Name};
 
+use crate::allowance::Allowance;
 use crate::file::ArchiveFile;
 use crate::index::Index;
 use crate::manifest::{Manifest, ManifestError};
@@ -18,16 +19,18 @@ const VERSIONS: &[u8] = b"META-INF/versions/";
 
 pub(crate) struct Jar {
     pub(crate) file: Arc<ArchiveFile>,
+    pub(crate) allowance: Allowance,
     pub(crate) manifest: Option<Result<Manifest, ManifestError>>,
     /// `None` unless the jar has signature files.
     pub(crate) signing: Option<Signing>,
     pub(crate) misplaced_classes: Vec<Name>,
 }
 
-/// `nested` is the content of a jar inside another, for which `path` is only a name.
+/// `nested` is the content of a jar inside another, and that one's allowance. `path` is then only
+/// a name.
 pub(crate) fn open(
     path: &Path,
-    nested: Option<Vec<u8>>,
+    nested: Option<(Vec<u8>, &Allowance)>,
     release: JdkRelease,
 ) -> Result<(Jar, Index), SourceError> {
     let mut index = Index::default();
@@ -45,11 +48,14 @@ pub(crate) fn open(
         has_signature_files |= signing::is_signature_file(name);
         index.push(&[name], extent)
     };
+    let shared = nested.as_ref().map(|&(_, allowance)| allowance.clone());
     let file = match nested {
-        Some(bytes) => zip::open_nested(bytes, Dialect::Java(release), visit),
+        Some((bytes, _)) => zip::open_nested(bytes, Dialect::Java(release), visit),
         None => zip::open(path, Dialect::Java(release), visit),
     };
     let file = Arc::new(file.map_err(|cause| SourceError::new(path, cause))?);
+    let allowance = shared.unwrap_or_else(|| Allowance::for_file_of(file.len()));
+    allowance.admit(&index).map_err(|cause| SourceError::new(path, cause))?;
 
     let manifest = manifests.last().map(|&extent| {
         let mut bytes = Vec::new();
@@ -66,7 +72,7 @@ pub(crate) fn open(
     index.keep_winners(|stored| versioned(stored).map(|(version, _)| version));
     // The JDK trusts no signature in a jar with two manifests.
     let signing = (has_signature_files && manifests.len() == 1).then(|| Signing::new(release));
-    Ok((Jar { file, manifest, signing, misplaced_classes }, index.finish()))
+    Ok((Jar { file, allowance, manifest, signing, misplaced_classes }, index.finish()))
 }
 
 /// Names are matched byte for byte, and loaders ask only for plain relative paths.

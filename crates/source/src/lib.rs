@@ -6,6 +6,7 @@
 #[cfg(feature = "fixture")]
 pub mod fixture;
 
+mod allowance;
 mod apk;
 mod artifact;
 mod error;

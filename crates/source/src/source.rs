@@ -2,7 +2,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs};
 
-use parentage_base::limits::MAX_NESTED_BYTES;
 use parentage_base::{JdkRelease, Name, name};
 
 use crate::artifact::Artifacts;
@@ -109,19 +108,20 @@ impl Source {
         Ok((index.ids().len() > 0).then(|| Self::new(&path, index.finish(), storage)))
     }
 
-    /// An entry that is itself a jar. One that is in an archive is held in memory.
+    /// An entry whose name ends in `.jar`, as a source. One that is in an archive is held in memory.
     pub fn open_jar(&self, entry: EntryId, release: JdkRelease) -> Result<Self, SourceError> {
         let path = self.path_of(&name::text(self.name(entry)));
         let Some(outer) = self.jar() else { return Self::open(&path, release) };
-        let jars = self.entries().filter(|&(it, name)| it == entry || name.ends_with(b".jar"));
-        if jars.fold(0, |sum, (it, _)| self.size(it).saturating_add(sum)) > MAX_NESTED_BYTES {
-            return Err(SourceError::new(&self.path, Cause::TooMuchNested));
-        }
         let (name, extent, mut bytes) =
             (self.stored_name(entry), self.index.extent(entry), Vec::new());
         zip::read_unlimited(&outer.file, name, extent, &mut Reader::default(), &mut bytes)
             .map_err(|cause| SourceError::new(&path, cause))?;
-        let (jar, index) = jar::open(&path, Some(bytes), release)?;
+        let (jar, index) =
+            jar::open(&path, Some((bytes, &outer.allowance)), release).map_err(|error| {
+                // Which of its jars takes the last of the allowance is chance.
+                let is_of_outer = matches!(*error.cause, Cause::InflatesTooFar);
+                if is_of_outer { SourceError { path: self.path.clone(), ..error } } else { error }
+            })?;
         Ok(Self::new(&path, index, Storage::Jar(Box::new(jar))))
     }
 

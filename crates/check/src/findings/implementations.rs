@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use hashbrown::HashSet;
 use parentage_link::Class as _;
 use parentage_link::lookup::{lookup_in_superclasses, lookup_in_superinterfaces};
 use parentage_link::select::SelectError;
@@ -28,16 +29,13 @@ impl<'w> Findings<'_, 'w> {
             .filter(|(_, gaps)| !gaps.is_empty())
             .collect();
         for (class, suspects) in gaps {
-            for (index, &suspect) in suspects.iter().enumerate() {
-                let is_first = suspects[..index].iter().all(|&it| {
-                    it.signature() != suspect.signature()
-                        || world.select(class, it.class, it).is_ok()
-                });
-                if is_first
-                    && !world.may_implement_unseen(class, suspect)
-                    && let Err(error) = world.select(class, suspect.class, suspect)
+            let mut failed = HashSet::new();
+            for suspect @ &method in suspects {
+                if let Err(error) = world.select(class, method.class, method)
+                    && failed.insert(suspect.signature())
+                    && !world.may_implement_unseen(class, method)
                 {
-                    self.add_gap(class, suspect, error);
+                    self.add_gap(class, method, error);
                 }
             }
         }
@@ -48,6 +46,7 @@ impl<'w> Findings<'_, 'w> {
         let instances = self.reach.class(class.id()).instances;
         let mut ways: Vec<(Method<'w>, SelectError<Class<'w>>, Path)> = Vec::new();
         for owner in class.supertypes().filter(|_| instances.is_reached()) {
+            class.account().spend(2 * self.reach.dispatches(owner).len());
             for call in self
                 .reach
                 .dispatches(owner)
@@ -134,7 +133,10 @@ impl<'w> Suspects<'w> {
                 .chain(of_new_interfaces)
                 .chain(own_abstract)
                 .chain(obscured);
-            candidates.filter(|&it| it.is_virtual() && self.is_suspect(class, it)).collect()
+            let suspects: Box<[_]> =
+                candidates.filter(|&it| it.is_virtual() && self.is_suspect(class, it)).collect();
+            class.account().keep(size_of_val(&*suspects));
+            suspects
         })
     }
 

@@ -39,6 +39,7 @@ impl<'w> Findings<'_, 'w> {
                         .find_map(|it| Some((it, *cycle_of.get(&Node::Class(it))?)));
                     if let Some((entered, cycle)) =
                         entered.filter(|&(_, cycle)| !own.contains(&Some(cycle)))
+                        && entrances[cycle].len() < 2
                         && !entrances[cycle].iter().any(|&(known, _)| known == entered)
                     {
                         entrances[cycle].push((entered, method));

@@ -15,7 +15,7 @@ mod providers;
 mod references;
 mod shared_dex;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 use parentage_base::{Signature, Throwable, name};
@@ -49,6 +49,7 @@ pub(crate) fn report<'w>(
         packages: Default::default(),
         libraries: Default::default(),
         intents: Intents::new(world.program),
+        last_source: Cell::new(SourceId(0)),
         lists_notes: pass.lists_notes,
         summary: report::Summary { classes: linkage.checked.len(), ..Default::default() },
         listed: Vec::new(),
@@ -96,6 +97,8 @@ struct Findings<'a, 'w> {
     /// By source and package: working one out means a search of the jar's POMs.
     libraries: RefCell<HashMap<(SourceId, &'w [u8]), String>>,
     intents: Intents<'w>,
+    /// The source of the finding that is being worded, which pays for it.
+    last_source: Cell<SourceId>,
     lists_notes: bool,
     summary: report::Summary,
     listed: Vec<Finding>,
@@ -137,7 +140,9 @@ impl<'w> Findings<'_, 'w> {
         let reached_by = chain.into_iter().filter_map(frame).collect();
         let mut finding = describe(self);
         let target = finding.target.take().map(|it| self.world.names.restore(it));
-        self.listed.push(Finding { severity, reached_by, target, ..finding });
+        let finding = Finding { severity, reached_by, target, ..finding };
+        self.world.account_of(self.last_source.get()).keep(finding.footprint());
+        self.listed.push(finding);
     }
 
     fn add_unlinkable(&mut self, id: ClassId, throws: Throwable) {
@@ -173,6 +178,7 @@ impl<'w> Findings<'_, 'w> {
         message: String,
         cause: String,
     ) -> Finding {
+        self.last_source.set(source);
         Finding {
             kind,
             severity: Severity::Note,
@@ -192,7 +198,8 @@ impl<'w> Findings<'_, 'w> {
     }
 
     fn location(&self, class: Class<'w>, place: Place) -> Option<Location> {
-        let method = class.declared().methods().nth(place.method as usize)?.signature;
+        let method = (place.method < class.declared().methods().len() as u32)
+            .then(|| class.method(place.method).signature)?;
         let file = self.linkage.of(class.id())?.source_file.as_ref();
         Some(self.world.names.location(class.declared().name(), method, file, place.line))
     }
@@ -210,6 +217,13 @@ impl<'w> Findings<'_, 'w> {
 }
 
 impl Finding {
+    /// Roughly the bytes that it takes, twice over for being printed.
+    fn footprint(&self) -> usize {
+        let texts = [&self.class, &self.source, &self.message, &self.cause];
+        let texts = texts.into_iter().chain(&self.reached_by);
+        2 * (size_of::<Self>() + texts.map(|it| size_of::<String>() + it.len()).sum::<usize>())
+    }
+
     fn throwing(self, throws: Throwable) -> Self {
         Self { throws: Some(throws.name()), ..self }
     }

@@ -71,7 +71,9 @@ impl<'w> Findings<'_, 'w> {
                 continue;
             };
             // What an initializer computes is no constant, though dex gives it a default value.
-            let is_computed = |code: &Code<'_>| !code.writers(field.signature).is_empty();
+            let is_computed = |code: &Code<'_>| {
+                !code.writers(&self.world.account(old), field.signature).is_empty()
+            };
             let new_value = if is_computed(after) {
                 "computed"
             } else {
@@ -114,7 +116,8 @@ impl<'w> Findings<'_, 'w> {
         });
         let members = accessors.filter_map(|accessor| {
             let old_index = declaration.lookup_method(accessor.signature())?;
-            Some((accessor, [before.first_member(old_index)?, after.first_member(accessor.index)?]))
+            let old = before.first_member(patched.account(), old_index)?;
+            Some((accessor, [old, after.first_member(patched.account(), accessor.index)?]))
         });
         members.filter(|(_, [before, after])| before != after).collect()
     }

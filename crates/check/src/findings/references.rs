@@ -88,6 +88,7 @@ impl<'w> Findings<'_, 'w> {
     /// Whether reached code calls a method on an interface, with no handler for its being abstract.
     fn is_called(&self, interface: Class<'w>, method: Method<'w>) -> bool {
         interface.supertypes().flat_map(|owner| self.reach.dispatches(owner)).any(|it| {
+            interface.account().spend(2);
             it.resolved.signature() == method.signature()
                 && it.path.exposure.lets_through(Throwable::AbstractMethod)
         })
@@ -204,6 +205,7 @@ impl<'w> Findings<'_, 'w> {
         for (subtype, _) in self.linkage.classes().filter(|_| !suspects.is_empty()) {
             for class in subtype.supertypes().filter(|it| suspects.contains(it)) {
                 for interface in subtype.supertypes() {
+                    subtype.account().spend(8);
                     pairs.remove(&(class, interface));
                 }
             }

@@ -75,7 +75,8 @@ pub fn add_fixes(
             // A change that moves the entry points only hides errors.
             let starts =
                 |it: &Report| it.entry_points.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
-            let Some(after) = change.try_out(options).filter(|it| starts(it) == starts(report))
+            let Some(after) =
+                change.try_out(options, effort).filter(|it| starts(it) == starts(report))
             else {
                 continue;
             };
@@ -101,8 +102,9 @@ pub fn add_fixes(
 
 impl Change {
     /// `None` if the changed program cannot be checked, as when its main class is gone.
-    fn try_out(&self, options: &Options) -> Option<Report> {
-        let pass = Pass { recompiled: self.recompiled, ..Pass::default() };
+    fn try_out(&self, options: &Options, effort: Effort) -> Option<Report> {
+        let sharers = if effort == Effort::Quick { MAX_FIX_TRIALS as u64 } else { 1 };
+        let pass = Pass { recompiled: self.recompiled, sharers, ..Pass::default() };
         examine(&self.program, options, pass, &(), |report, _| report).ok()
     }
 

@@ -98,7 +98,9 @@ fn op<'w>(
         (Athrow, ..) => Op::Throw,
         _ => match instruction.pool_index().and_then(|index| pool.get(index)) {
             Some(Constant::Integer(number)) => Op::Set(first, Value::Int(number)),
-            Some(Constant::String(text)) => Op::Set(first, lowering.texts.add(text)),
+            Some(Constant::String(text)) => {
+                Op::Set(first, lowering.texts.add(lowering.class, text))
+            }
             Some(Constant::Class(name)) => {
                 match lowering.class_op(name, class_use(opcode), Some(first)) {
                     Op::Other if opcode == Checkcast => Op::Copy { to: first, from: first },

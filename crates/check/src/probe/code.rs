@@ -68,7 +68,8 @@ impl Value<'_> {
 pub(super) struct Texts(Vec<Name>);
 
 impl Texts {
-    pub(super) fn add<'w>(&mut self, text: &[u8]) -> Value<'w> {
+    pub(super) fn add<'w>(&mut self, user: Class<'w>, text: &[u8]) -> Value<'w> {
+        user.account().keep(text.len());
         self.0.push(text.into());
         Value::Text(self.0.len() as u32 - 1)
     }

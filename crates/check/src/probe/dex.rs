@@ -99,7 +99,7 @@ fn op<'w>(
             Op::Switch { on: a()?, keys: instruction.switch_payload()?.keys().collect() }
         }
         (_, Some(Reference::String(index))) => {
-            Op::Set(a()?, lowering.texts.add(dex.string(index)?))
+            Op::Set(a()?, lowering.texts.add(lowering.class, dex.string(index)?))
         }
         (_, Some(Reference::Class(usage, index))) => {
             lowering.class_op(dex.class_name(index)?, usage, a())

@@ -79,7 +79,7 @@ impl<'w> Probes<'_, 'w> {
         purpose: Purpose<'w>,
     ) -> Option<Evaluation<'w>> {
         let code = self.code(method)?;
-        run(&code, arguments, purpose, |step, frame| {
+        run(method.class.account(), &code, arguments, purpose, |step, frame| {
             self.outcome(method.class, step, frame, purpose)
         })
     }

@@ -22,7 +22,7 @@ use crate::linkage::Linkage;
 use crate::reach::Exposure;
 use crate::summary::{Body, Summary, Target};
 use crate::world::{self, Class, Field, Linker, MemberId, Method};
-use code::{Code, Texts, Value};
+use code::{Code, Step, Texts, Value};
 use lowering::Lowering;
 
 /// How many predicates and flags may stand between a test and its probe.
@@ -101,8 +101,7 @@ impl<'a, 'w> Probes<'a, 'w> {
     /// followed, so the case that needs an absent class is taken to be one that is not chosen.
     pub(crate) fn switches_on_answer(&mut self, method: Method<'w>) -> bool {
         let world = self.linkage.world;
-        let names =
-            self.file(method.class).map(|it| it.switched_enums(method.index)).unwrap_or_default();
+        let names = self.file(method.class).map(|it| it.switched_enums(method)).unwrap_or_default();
         let enums = names
             .iter()
             .filter_map(|it| world.class(world.catalog.find(method.class.loader(), it)?));
@@ -126,6 +125,7 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     fn involves_probe(&mut self, id: MemberId) -> bool {
         let Some(linked) = self.linkage.of(id.class) else { return false };
+        self.linkage.world.account(id.class).spend(4 * linked.summary.sites(id.index).len());
         self.is_probe(id)
             || linked.summary.sites(id.index).any(|(_, target)| match target {
                 Target::Call(callee) | Target::Dispatch { resolved: callee, .. } => {
@@ -147,6 +147,7 @@ impl<'a, 'w> Probes<'a, 'w> {
             _ => false,
         };
         let fails = |summary: &Summary<'_>| {
+            linkage.world.account(id.class).spend(summary.fault_sites.len());
             summary.fault_sites.iter().any(|it| it.place.method == id.index)
                 || summary.sites(id.index).any(is_broken)
         };
@@ -214,6 +215,8 @@ impl<'a, 'w> Probes<'a, 'w> {
                     dex::lower(&mut lowering, method.index, *definition)
                 }
             });
+            let steps = code.as_ref().map_or(0, |it| it.steps.len());
+            method.class.account().keep(size_of::<Step<'w>>() * steps);
             self.code.insert(method.into(), code.map(Rc::new));
         }
         self.code[&MemberId::from(method)].clone()
@@ -221,7 +224,8 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     /// The methods of its own class that write a field.
     fn writers(&mut self, field: Field<'w>) -> Vec<Method<'w>> {
-        let writers = self.file(field.class).map(|it| it.writers(field.signature()));
+        let writers =
+            self.file(field.class).map(|it| it.writers(field.class.account(), field.signature()));
         writers.into_iter().flatten().map(|index| Method { class: field.class, index }).collect()
     }
 

@@ -3,10 +3,14 @@
 use parentage_base::{Throwable, Throwables, name};
 
 use super::code::{Code, Handler, Op, Step, Value};
-use crate::world::Field;
+use crate::world::{Account, Field};
 
 /// The most registers that an evaluation may copy or join. Past it, the method guards nothing.
 const BUDGET: usize = 4_000_000;
+
+/// What those and a step cost the check as a whole.
+const REGISTER_COST: usize = 2;
+const STEP_COST: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Thrown {
@@ -70,6 +74,7 @@ pub(super) enum Purpose<'w> {
 type Frame<'w> = Vec<Value<'w>>;
 
 pub(super) fn run<'w>(
+    account: &Account<'_>,
     code: &Code<'w>,
     arguments: &[Value<'w>],
     purpose: Purpose<'w>,
@@ -103,14 +108,19 @@ pub(super) fn run<'w>(
         settled: Vec::new(),
         spent: 0,
     };
+    account
+        .spend(STEP_COST * (code.steps.len() + code.handlers.len()) + REGISTER_COST * first.len());
     run.flow(0, &first);
     while let Some(mut index) = run.pending.pop().or_else(|| run.take_risks()) {
         let mut frame = run.frames[index].clone()?;
+        account.spend(2 * REGISTER_COST * frame.len());
         loop {
             let step = &code.steps[index];
             run.evaluation.has_run[index] = true;
             let outcome = outcome(step, &frame);
-            match run.step(step, &mut frame, outcome) {
+            let (before, next) = (run.spent, run.step(step, &mut frame, outcome));
+            account.spend(STEP_COST + REGISTER_COST * (run.spent - before));
+            match next {
                 _ if run.spent > BUDGET => return None,
                 Some(next) if is_join[next] => break run.flow(next, &frame),
                 Some(next) => index = next,

@@ -9,7 +9,7 @@ mod reflection;
 mod survey;
 mod walk;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use parentage_program::LoaderId;
 
 pub(crate) use exposure::Exposure;
@@ -103,9 +103,9 @@ impl<'w> Reach<'w> {
 
     /// The methods from an entry point down to `last`.
     pub(crate) fn chain(&self, last: Option<MemberId>) -> Vec<MemberId> {
-        let mut chain = Vec::new();
+        let (mut chain, mut seen) = (Vec::new(), HashSet::new());
         let mut next = last;
-        while let Some(method) = next.filter(|method| !chain.contains(method)) {
+        while let Some(method) = next.filter(|&method| seen.insert(method)) {
             chain.push(method);
             next = self.method(method).caller;
         }

@@ -77,6 +77,7 @@ impl<'w> Walk<'_, '_, 'w> {
         };
         let own = class.ancestry().filter(|it| it.source() == class.source());
         own.filter_map(|it| linkage.of(it.id())).all(|linked| {
+            class.account().spend(linked.summary.fault_sites.len() + linked.summary.targets().count());
             let is_broken = |it| matches!(it, Target::Load(it) | Target::LoadForInstance(it) if linkage.culprit(it).is_some());
             linked.summary.fault_sites.iter().all(|it| !it.caught.is_empty())
                 && !linked.summary.targets().any(is_broken)

@@ -154,6 +154,13 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
         let (exposure, guards) = (self.reach.method(id).exposure, self.probes.guards(method));
         let mut sites = summary.sites(id.index);
         while let Some((site, target)) = sites.next() {
+            // These look ahead, at worst to the method's end.
+            let looks_ahead = matches!(target, Target::Name(_) | Target::Service(_));
+            method.class.account().spend(if looks_ahead {
+                summary.sites(id.index).len()
+            } else {
+                1
+            });
             let path =
                 Path { exposure: guards.apply(exposure, site.pc, site.caught), caller: Some(id) };
             match target {
@@ -316,6 +323,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
     fn fails_to_construct(&self, class: Class<'w>) -> bool {
         class.ancestry().filter_map(|it| Some((it, self.linkage.of(it.id())?))).any(
             |(class, linked)| {
+                class.account().spend(2 * linked.summary.fault_sites.len());
                 let mut methods =
                     linked.summary.fault_sites.iter().map(|site| class.method(site.place.method));
                 methods.any(|method| method.signature.name.starts_with(b"<"))

@@ -18,7 +18,7 @@ use super::recorder::{ClassUse, Outcome, Recorder, Scratch};
 use super::{MemberName, MemberRef, Place, Resolved, Summary, Usage};
 use crate::frameworks::is_of_framework;
 use crate::services::Services;
-use crate::world::{Class, LinkError, Linker};
+use crate::world::{Account, Class, LinkError, Linker};
 
 /// One thread's scratch space for summarizing classes.
 #[derive(Default)]
@@ -47,6 +47,7 @@ impl<'w> Scanner<'w> {
         known.resize(pool.len(), [u32::MAX; 2]);
         classes.clear();
         classes.resize(pool.len(), None);
+        let account = class.account();
         let mut recorder = Recorder::new(scratch, linker, services, class);
         let mut resolver = Resolver { file, classes };
         for method in file.methods() {
@@ -54,7 +55,7 @@ impl<'w> Scanner<'w> {
                 recorder.end_method(false);
                 continue;
             };
-            analyze_handlers(handlers, code, pool);
+            analyze_handlers(handlers, account, code, pool);
             for instruction in code.instructions().map_while(Result::ok) {
                 let Some(index) = instruction.pool_index() else { continue };
                 let Some(ways) = known.get_mut(usize::from(index)) else { continue };
@@ -70,9 +71,12 @@ impl<'w> Scanner<'w> {
                     ));
                 }
                 let pc = instruction.pc;
-                recorder.site(&outcomes[ways[way] as usize].1, pc, handlers.caught_at(pc), || {
-                    code.line_of(pc).map(u32::from)
-                });
+                recorder.site(
+                    &outcomes[ways[way] as usize].1,
+                    pc,
+                    handlers.caught_at(account, pc),
+                    || line_of(account, code, pc),
+                );
             }
             recorder.end_method(handlers.catch_linkage_errors());
         }
@@ -80,11 +84,11 @@ impl<'w> Scanner<'w> {
             if let Some(fault) = recorder.test_assumption(class, interface)
                 && let Some(code) = &file.methods()[method as usize].code
             {
-                analyze_handlers(handlers, code, pool);
+                analyze_handlers(handlers, account, code, pool);
                 recorder.add_fault_site(
                     fault,
-                    Place { method, pc, line: code.line_of(pc).map(u32::from) },
-                    handlers.caught_at(pc),
+                    Place { method, pc, line: line_of(account, code, pc) },
+                    handlers.caught_at(account, pc),
                 );
             }
         }
@@ -230,12 +234,17 @@ impl<'w> Resolver<'_, '_, 'w> {
     }
 }
 
-fn analyze_handlers<'a>(handlers: &mut Handlers, code: &Code<'a>, pool: &ConstantPool<'a>) {
+fn analyze_handlers<'a>(
+    handlers: &mut Handlers,
+    account: &Account<'_>,
+    code: &Code<'a>,
+    pool: &ConstantPool<'a>,
+) {
     // A handler with no class is a `finally`, which rethrows.
     let typed = code.handlers().filter_map(|it| {
         Some((it.start.into()..it.end.into(), it.target.into(), pool.class_name(it.catch_type)?))
     });
-    handlers.analyze(typed, |pc| {
+    handlers.analyze(account, typed, |pc| {
         let Ok(instruction) = code.instruction_at(pc) else {
             return Flow::Continues(SmallVec::new());
         };
@@ -293,4 +302,9 @@ pub(crate) fn member_ref(
         _ => return None,
     };
     Some(MemberRef { class: member.class, name: member.name, descriptor: member.descriptor, usage })
+}
+
+fn line_of(account: &Account<'_>, code: &Code<'_>, pc: u32) -> Option<u32> {
+    account.spend(code.attributes.iter().map(|it| 8 + it.bytes.len() / 4).sum());
+    code.line_of(pc).map(u32::from)
 }

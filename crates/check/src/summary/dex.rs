@@ -18,7 +18,7 @@ use super::handlers::{Flow, Handlers};
 use super::recorder::{ClassUse, Outcome, Recorder, Scratch};
 use super::{MemberRef, Place, Resolved, Summary, Usage};
 use crate::services::Services;
-use crate::world::{Class, LinkError, Linker};
+use crate::world::{Account, Class, LinkError, Linker};
 
 /// What an instruction does with its index. Instructions that do the same share an outcome.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,13 +98,16 @@ impl DexScanner {
     ) -> Summary<'w> {
         let (Self { scratch, handlers, outcomes }, dex) = (self, definition.dex());
         outcomes.clear();
+        let account = class.account();
         let mut recorder = Recorder::new(scratch, linker, services, class);
         for method in definition.methods() {
             let Some(code) = method.code else {
                 recorder.end_method(false);
                 continue;
             };
-            analyze_handlers(handlers, code, dex);
+            // Methods may share their code.
+            account.spend(4 * code.len() as usize);
+            analyze_handlers(handlers, account, code, dex);
             for instruction in code.instructions().map_while(Result::ok) {
                 let Some(reference) = Reference::of(instruction) else { continue };
                 let outcome =
@@ -120,7 +123,9 @@ impl DexScanner {
                         }
                     });
                 let pc = instruction.pc;
-                recorder.site(outcome, pc, handlers.caught_at(pc), || code.line_of(pc));
+                recorder.site(outcome, pc, handlers.caught_at(account, pc), || {
+                    line_of(account, code, pc)
+                });
             }
             recorder.end_method(handlers.catch_linkage_errors());
         }
@@ -128,11 +133,11 @@ impl DexScanner {
             if let Some(fault) = recorder.test_assumption(class, interface)
                 && let Some(code) = definition.methods().nth(method as usize).and_then(|it| it.code)
             {
-                analyze_handlers(handlers, code, dex);
+                analyze_handlers(handlers, account, code, dex);
                 recorder.add_fault_site(
                     fault,
-                    Place { method, pc, line: code.line_of(pc) },
-                    handlers.caught_at(pc),
+                    Place { method, pc, line: line_of(account, code, pc) },
+                    handlers.caught_at(account, pc),
                 );
             }
         }
@@ -243,13 +248,18 @@ pub(crate) fn caught_class(dex: &DexFile, handler: parentage_dex::Handler) -> Op
     handler.catch_type.map_or(Some(name::THROWABLE), |it| dex.class_name(it))
 }
 
-fn analyze_handlers<'a>(handlers: &mut Handlers, code: CodeItem<'a>, dex: &'a DexFile) {
+fn analyze_handlers<'a>(
+    handlers: &mut Handlers,
+    account: &Account<'_>,
+    code: CodeItem<'a>,
+    dex: &'a DexFile,
+) {
     let all = code.tries().flat_map(|block| {
         block
             .handlers()
             .filter_map(move |it| Some((block.start..block.end, it.target, caught_class(dex, it)?)))
     });
-    handlers.analyze(all, |pc| {
+    handlers.analyze(account, all, |pc| {
         let Ok(instruction) = code.instruction_at(pc) else {
             return Flow::Continues(SmallVec::new());
         };
@@ -267,4 +277,9 @@ fn analyze_handlers<'a>(handlers: &mut Handlers, code: CodeItem<'a>, dex: &'a De
             ),
         }
     });
+}
+
+fn line_of(account: &Account<'_>, code: CodeItem<'_>, pc: u32) -> Option<u32> {
+    account.spend(code.len() as usize);
+    code.line_of(pc)
 }

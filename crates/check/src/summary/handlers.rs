@@ -7,8 +7,13 @@ use hashbrown::HashSet;
 use parentage_base::Throwables;
 use smallvec::SmallVec;
 
+use crate::world::Account;
+
 /// How many instructions are followed from the handlers of one method. Past it, they recover.
 const BUDGET: usize = 100_000;
+
+/// What it costs to look at a handler, or to follow an instruction.
+const INSTRUCTION_STEPS: usize = 16;
 
 /// What an instruction means for a handler that reaches it.
 pub(super) enum Flow<'a> {
@@ -31,12 +36,14 @@ impl Handlers {
     /// Each handler is its range, its target and the class that it catches.
     pub(super) fn analyze<'a>(
         &mut self,
+        account: &Account<'_>,
         handlers: impl Iterator<Item = (Range<u32>, u32, &'a [u8])>,
         flow: impl Fn(u32) -> Flow<'a>,
     ) {
         self.recovering.clear();
         self.budget = BUDGET;
         for (range, target, class) in handlers {
+            account.spend(INSTRUCTION_STEPS);
             let catches = Throwables::caught_by(class);
             if !catches.is_empty() {
                 let recovered =
@@ -44,10 +51,15 @@ impl Handlers {
                 self.recovering.extend((!recovered.is_empty()).then_some((range, recovered)));
             }
         }
+        account.spend(INSTRUCTION_STEPS * (BUDGET - self.budget));
     }
 
     #[inline]
-    pub(super) fn caught_at(&self, pc: u32) -> Throwables {
+    pub(super) fn caught_at(&self, account: &Account<'_>, pc: u32) -> Throwables {
+        if self.recovering.is_empty() {
+            return Throwables::NONE;
+        }
+        account.spend(self.recovering.len());
         let covering = self.recovering.iter().filter(|(range, _)| range.contains(&pc));
         covering.fold(Throwables::NONE, |all, &(_, caught)| all | caught)
     }

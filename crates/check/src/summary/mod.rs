@@ -36,7 +36,10 @@ impl Summary<'_> {
         self.targets.iter().copied()
     }
 
-    pub(crate) fn sites(&self, method: u32) -> impl Iterator<Item = (Site, Target)> + Clone {
+    pub(crate) fn sites(
+        &self,
+        method: u32,
+    ) -> impl ExactSizeIterator<Item = (Site, Target)> + Clone {
         let end_of =
             |method: u32| self.bodies.get(method as usize).map_or(0, |it| it.sites_end as usize);
         let sites = &self.sites[method.checked_sub(1).map_or(0, end_of)..end_of(method)];

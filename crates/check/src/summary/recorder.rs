@@ -119,6 +119,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
         resolve(self);
         self.linker.constraints.clear();
         let (targets_end, faults_end) = ends(self.scratch);
+        self.class.account().keep(size_of::<Target>() * (targets_end - first_target) as usize);
         Outcome {
             targets: first_target..targets_end,
             faults: first_fault..faults_end,
@@ -142,6 +143,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
             target,
         }));
         for at in outcome.faults.clone() {
+            self.class.account().keep(size_of::<FaultSite>());
             let fault = self.scratch.faults[at as usize];
             let problem = &self.summary.faults[fault as usize].problem;
             let is_absence =
@@ -162,6 +164,8 @@ impl<'s, 'w> Recorder<'s, 'w> {
 
     pub(super) fn end_method(&mut self, catches_linkage: bool) {
         let sites_end = self.scratch.sites.len() as u32;
+        let sites = sites_end - self.bodies.last().map_or(0, |it| it.sites_end);
+        self.class.account().keep(size_of::<Site>() * sites as usize);
         let descriptor = self.class.method(self.bodies.len() as u32).signature.descriptor;
         let answers = [&b")Z"[..], b")Ljava/lang/Boolean;", b")Ljava/lang/Class;"];
         let returns_answer = answers.iter().any(|result| descriptor.ends_with(result));
@@ -210,6 +214,8 @@ impl<'s, 'w> Recorder<'s, 'w> {
         member: MemberRef<'_>,
         resolved: Result<Resolved<'w>, LinkError<'w>>,
     ) {
+        // Any number of references may share one long name.
+        self.class.account().spend((member.name.len() + member.descriptor.len()) / 8);
         match resolved {
             Ok(Resolved::Field(..)) if member.is_api_level() => self.role = Role::Reflects,
             Ok(Resolved::Field(access, field)) => {
@@ -356,6 +362,9 @@ impl<'s, 'w> Recorder<'s, 'w> {
         if self.linker.world.is_guess(&error) {
             return;
         }
+        let named = member.as_ref().map(MemberName::signature);
+        let text = named.map_or(0, |it| it.name.len() + it.descriptor.len());
+        self.class.account().keep(size_of::<Fault<'w>>() + text);
         let cause = self.linker.world.link_error_throws(&error);
         let key = match (&error, member) {
             (&LinkError::Unloadable { failure: Unloadable::Broken(culprit), .. }, _) => {

@@ -5,17 +5,21 @@ use parentage_base::{AccessFlags, Declaration, Member, Signature};
 use parentage_link::load::Supertypes;
 use parentage_program::{LoaderId, SourceId};
 
-use super::{ClassId, Unloadable};
+use super::{Account, ClassId, Unloadable};
 use crate::names::Names;
 
 pub(crate) type Method<'w> = parentage_link::Method<Class<'w>>;
 pub(crate) type Field<'w> = parentage_link::Field<Class<'w>>;
 pub(crate) type LinkError<'w> = parentage_link::LinkError<Class<'w>, Unloadable>;
 
+/// What it costs to pass a supertype in a search, and to look at a method.
+const SUPERTYPE_STEPS: usize = 2;
+const METHOD_STEPS: usize = 4;
+
 pub(crate) struct Loaded<'w> {
     pub id: ClassId,
     pub loader: LoaderId,
-    pub source: SourceId,
+    pub account: Account<'w>,
     pub flags: AccessFlags,
     /// Whether it ships with the JDK.
     pub is_platform: bool,
@@ -37,7 +41,12 @@ impl<'w> Class<'w> {
     }
 
     pub(crate) fn source(self) -> SourceId {
-        self.0.source
+        self.0.account.source
+    }
+
+    #[inline]
+    pub(crate) fn account(self) -> &'w Account<'w> {
+        &self.0.account
     }
 
     pub(crate) fn is_platform(self) -> bool {
@@ -63,7 +72,7 @@ impl<'w> Class<'w> {
     }
 }
 
-impl parentage_link::Class for Class<'_> {
+impl<'w> parentage_link::Class for Class<'w> {
     type Loader = LoaderId;
 
     #[inline]
@@ -75,16 +84,26 @@ impl parentage_link::Class for Class<'_> {
         self.0.loader
     }
 
+    #[inline]
     fn superclass(self) -> Option<Self> {
+        self.account().spend(SUPERTYPE_STEPS);
         self.0.supertypes.superclass
     }
 
     fn interfaces(self) -> impl Iterator<Item = Self> {
+        self.account().spend(SUPERTYPE_STEPS * self.0.supertypes.interfaces.len());
         self.0.supertypes.interfaces.iter().copied()
     }
 
     fn all_interfaces(self) -> impl Iterator<Item = Self> {
+        self.account().spend(SUPERTYPE_STEPS * self.0.supertypes.all_interfaces.len());
         self.0.supertypes.all_interfaces.iter().copied()
+    }
+
+    fn methods(self) -> impl Iterator<Item = Method<'w>> {
+        let count = self.0.declaration.methods().len();
+        self.account().spend(METHOD_STEPS * count);
+        (0..count as u32).map(move |index| Method { class: self, index })
     }
 
     fn flags(self) -> AccessFlags {

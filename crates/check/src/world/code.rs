@@ -4,6 +4,7 @@ use parentage_base::Signature;
 use parentage_classfile::ClassFile;
 use parentage_dex::ClassDef;
 
+use super::{Account, Method};
 use crate::summary::{MemberName, MemberRef, Reference, Usage, member_ref};
 
 self_cell::self_cell!(
@@ -43,9 +44,9 @@ impl Code<'_> {
     }
 
     /// The methods that write a field of this class.
-    pub(crate) fn writers(&self, field: Signature<'_>) -> Vec<u32> {
+    pub(crate) fn writers(&self, account: &Account<'_>, field: Signature<'_>) -> Vec<u32> {
         let mut writers = Vec::new();
-        self.for_each_member(|method, it| {
+        self.for_each_member(account, |method, it| {
             let writes = matches!(it.usage, Usage::Field(access) if access.is_write());
             if writes
                 && (it.name, it.descriptor, it.class) == (field.name, field.descriptor, self.name())
@@ -58,19 +59,19 @@ impl Code<'_> {
     }
 
     /// The first field or method that a method uses.
-    pub(crate) fn first_member(&self, method: u32) -> Option<MemberName> {
+    pub(crate) fn first_member(&self, account: &Account<'_>, method: u32) -> Option<MemberName> {
         let mut first = None;
-        self.for_each_member(|user, member| {
+        self.for_each_member(account, |user, member| {
             first = first.take().or_else(|| (user == method).then(|| member.into()))
         });
         first
     }
 
     /// The enums whose ordinals a method takes, which is how it switches on one.
-    pub(crate) fn switched_enums(&self, method: u32) -> Vec<parentage_base::Name> {
+    pub(crate) fn switched_enums(&self, method: Method<'_>) -> Vec<parentage_base::Name> {
         let mut enums = Vec::new();
-        self.for_each_member(|user, it| {
-            enums.extend((user == method && it.name == b"ordinal").then(|| it.class.into()));
+        self.for_each_member(method.class.account(), |user, it| {
+            enums.extend((user == method.index && it.name == b"ordinal").then(|| it.class.into()));
         });
         enums
     }
@@ -82,13 +83,14 @@ impl Code<'_> {
         }
     }
 
-    fn for_each_member(&self, mut visit: impl FnMut(u32, MemberRef<'_>)) {
+    fn for_each_member(&self, account: &Account<'_>, mut visit: impl FnMut(u32, MemberRef<'_>)) {
         match self {
             Self::File(parsed) => {
                 for (index, code) in (0..)
                     .zip(parsed.file().methods())
                     .filter_map(|(index, it)| Some((index, it.code?)))
                 {
+                    account.spend(4 * (1 + code.bytes.len()));
                     let instructions = code.instructions().map_while(Result::ok);
                     let members = instructions.filter_map(|it| {
                         member_ref(it.opcode, parsed.file().pool().member_ref(it.pool_index()?)?)
@@ -101,6 +103,7 @@ impl Code<'_> {
                     .zip(definition.methods())
                     .filter_map(|(index, it)| Some((index, it.code?)))
                 {
+                    account.spend(8 * (1 + code.len() as usize));
                     let references =
                         code.instructions().map_while(Result::ok).filter_map(Reference::of);
                     references

@@ -55,12 +55,23 @@ pub(crate) struct Linker<'w> {
     /// The constraints imposed since these were last taken. They are judged together at the end,
     /// so that the verdict does not depend on which thread came first.
     pub constraints: Vec<Constraint>,
+    /// What verifiers have done since this was last taken.
+    pub verifier_steps: usize,
+    /// The classes that this thread has had to load, since these were last taken.
+    pub newly_loaded: Vec<ClassId>,
     deriving: Vec<ClassId>,
 }
 
 impl<'w> Linker<'w> {
     pub(crate) fn new(world: &'w World<'w>) -> Self {
-        Self { world, reader: Reader::default(), constraints: Vec::new(), deriving: Vec::new() }
+        Self {
+            world,
+            reader: Reader::default(),
+            constraints: Vec::new(),
+            verifier_steps: 0,
+            newly_loaded: Vec::new(),
+            deriving: Vec::new(),
+        }
     }
 
     /// Loads one copy of a class. The error is the class whose defect stops it.
@@ -82,6 +93,7 @@ impl<'w> Linker<'w> {
         self.deriving.push(id);
         let derived = self.derive(id);
         self.deriving.pop();
+        self.newly_loaded.push(id);
         World::outcome(id, self.world.states[id.index()].derived.get_or_init(|| derived))
     }
 
@@ -98,10 +110,12 @@ impl<'w> Linker<'w> {
             world.too_deep.get_or_init(|| id);
             return Err(Blame::Other(id));
         }
+        let account = world.account(id);
+        account.keep(size_of::<Class<'w>>() * supertypes.all_interfaces.capacity());
         Ok(Loaded {
             id,
             loader: entry.loader,
-            source: entry.source,
+            account,
             flags: declaration.flags(),
             is_platform: entry.is_platform(),
             is_concealed: world.catalog.modules.conceals(entry.source, declaration.package()),
@@ -151,6 +165,10 @@ impl<'w> Hierarchy for Linker<'w> {
     fn find_class(&mut self, loader: LoaderId, name: &[u8]) -> Result<Class<'w>, Unloadable> {
         let id = self.world.catalog.find(loader, name).ok_or(Unloadable::Absent)?;
         self.load(id).map_err(Unloadable::Broken)
+    }
+
+    fn note_verifier_steps(&mut self, steps: u64) {
+        self.verifier_steps += steps as usize;
     }
 
     #[inline]

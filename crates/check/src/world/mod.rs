@@ -9,6 +9,7 @@ mod class;
 mod code;
 mod copies;
 mod linker;
+mod meter;
 mod modules;
 mod parse;
 mod stand_ins;
@@ -17,6 +18,7 @@ mod stubs;
 use std::sync::OnceLock;
 
 use parentage_base::Throwable;
+use parentage_base::limits::MAX_CHECK_STEPS_PER_CLASS;
 use parentage_link::select::{Selection, select_interface, select_virtual};
 use parentage_link::{Class as _, Profile};
 use parentage_program::{LoaderId, Platform, Program, SourceId};
@@ -27,13 +29,18 @@ pub(crate) use class::{Class, Field, LinkError, MemberId, Method};
 pub(crate) use code::{Code, ParsedFile};
 pub(crate) use copies::same_bytes;
 pub(crate) use linker::{Constraint, Defect, Linker, Unloadable};
+pub(crate) use meter::Account;
 pub(crate) use parse::ParseDefect;
 
 use crate::Error;
 use crate::names::Names;
 use class::Loaded;
 use linker::Blame;
+use meter::{Exhausted, Meter};
 use parse::Parsed;
+
+/// What a selection costs, apart from its walk through the hierarchy.
+const SELECTION_STEPS: usize = 32;
 
 pub(crate) struct World<'w> {
     pub program: &'w Program,
@@ -47,6 +54,7 @@ pub(crate) struct World<'w> {
     states: Box<[State<'w>]>,
     /// A class whose hierarchy is past the limit. The whole check is then refused.
     too_deep: OnceLock<ClassId>,
+    meter: Meter,
 }
 
 #[derive(Default)]
@@ -56,8 +64,12 @@ struct State<'w> {
 }
 
 impl<'w> World<'w> {
-    pub(crate) fn new(catalog: &'w Catalog<'w>) -> Self {
+    /// It may take `steps`, and more for each class.
+    pub(crate) fn new(catalog: &'w Catalog<'w>, steps: u64) -> Self {
         let program = catalog.program;
+        let is_checked =
+            |&id: &ClassId| !catalog.entry(id).is_platform() || program.java.verify_all;
+        let own_classes = catalog.ids().filter(is_checked).count();
         Self {
             program,
             catalog,
@@ -73,6 +85,7 @@ impl<'w> World<'w> {
             recompiled: None,
             states: catalog.ids().map(|_| State::default()).collect(),
             too_deep: OnceLock::new(),
+            meter: Meter::new(steps + MAX_CHECK_STEPS_PER_CLASS * own_classes as u64),
         }
     }
 
@@ -141,11 +154,27 @@ impl<'w> World<'w> {
         owner: Class<'w>,
         resolved: Method<'w>,
     ) -> Selection<Class<'w>> {
+        receiver.account().spend(SELECTION_STEPS);
         if owner.is_interface() {
             select_interface(self.profile, receiver, resolved)
         } else {
             select_virtual(self.profile, receiver, resolved)
         }
+    }
+
+    /// Every use of the world's classes must be inside this.
+    pub(crate) fn metered<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        Meter::run(work).map_err(|Exhausted(source)| Error::TooMuchWork {
+            source_path: self.program.source(source).path().to_owned(),
+        })?
+    }
+
+    pub(crate) fn account(&self, id: ClassId) -> Account<'_> {
+        self.account_of(self.entry(id).source)
+    }
+
+    pub(crate) fn account_of(&self, source: SourceId) -> Account<'_> {
+        self.meter.account(source)
     }
 
     pub(crate) fn ensure_within_limits(&self) -> Result<(), Error> {

@@ -111,6 +111,7 @@ impl<'w> World<'w> {
             return Err(ParseDefect::MalformedManifest);
         }
         let bytes = source.read(file, reader).map_err(ParseDefect::Unreadable)?;
+        self.account(id).spend(bytes.len());
         let signers = (reads_manifest && source.is_signed()).then(|| source.signers(file, &bytes));
         let signers = signers.transpose().map_err(ParseDefect::Signature)?;
         if self.catalog.is_prohibited(id) {

@@ -118,6 +118,10 @@ impl<'a, H: Hierarchy> Context<'a, H> {
         }
     }
 
+    pub(super) fn note_steps(&mut self) {
+        self.hierarchy.note_verifier_steps(MAX_VERIFIER_STEPS - self.steps_left);
+    }
+
     pub(super) fn enter_method(
         &mut self,
         index: u32,

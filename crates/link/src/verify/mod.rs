@@ -131,7 +131,9 @@ impl Verifier {
             }
             Ok(())
         };
-        verify_methods().map_err(|stop| context.explain(stop))
+        let verdict = verify_methods();
+        context.note_steps();
+        verdict.map_err(|stop| context.explain(stop))
     }
 }
 

@@ -84,6 +84,10 @@ impl<'a, H: Hierarchy> Context<'a, H> {
         context
     }
 
+    pub(super) fn note_steps(&mut self) {
+        self.hierarchy.note_verifier_steps(self.steps);
+    }
+
     /// Counts work that the size of the file does not bound.
     #[inline]
     pub(super) fn spend(&mut self, steps: usize) {

@@ -74,18 +74,19 @@ impl DexVerifier {
         }
         let mut context = Context::new(hierarchy, class, definition, &mut self.class);
         let mut previous = None;
-        for (place, method) in (0..).zip(definition.methods()) {
+        let verdict = (0..).zip(definition.methods()).try_for_each(|(place, method)| {
             // Of a method that is listed twice, only the first is ever run.
             let is_repeated = previous.replace(method.index) == Some(method.index);
-            let Some(code) = method.code.filter(|_| !is_repeated) else { continue };
+            let Some(code) = method.code.filter(|_| !is_repeated) else { return Ok(()) };
             (context.method, context.pc) = (place, None);
             let verdict = (self.layout.check(&mut context, code))
                 .and_then(|()| self.flow.verify(&mut context, &self.layout, method, code));
             // Past a limit the types mean nothing, and nor does a fault found in them.
             let verdict = context.ensure_within_limits().and(verdict);
-            verdict.map_err(|fault| failure(place, context.pc, fault))?;
-        }
-        Ok(())
+            verdict.map_err(|fault| failure(place, context.pc, fault))
+        });
+        context.note_steps();
+        verdict
     }
 
     /// Where the last call of [`Self::verify_class`], if it succeeded, let an object pass as an

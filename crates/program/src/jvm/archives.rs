@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use parentage_base::limits::MAX_PATH_ENTRIES;
 use parentage_source::properties;
 use rayon::prelude::*;
 
@@ -66,6 +67,9 @@ impl Builder<'_> {
         archive: PathEntry,
         layout: &Layout,
     ) -> Result<Vec<PathEntry>, ProgramError> {
+        if layout.jars.len() > MAX_PATH_ENTRIES {
+            return Err(ProgramError::PathTooLong);
+        }
         let (outer, release) = (self.opener.source(archive.source), self.jdk.release);
         let classes =
             layout.classes.as_ref().map(|it| outer.open_folder(it)).transpose()?.flatten();
