@@ -103,6 +103,9 @@ pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> 
                 module_name(program, module)
             )
         }
+        None if from == entry.loader => {
+            format!("the loader {} did not look for it in {source}", program.loader(from).name)
+        }
         None => {
             let (from, owner) = (&program.loader(from).name, &program.loader(entry.loader).name);
             format!("the loader {from} cannot see {source}, which belongs to the loader {owner}")

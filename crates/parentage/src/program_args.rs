@@ -86,6 +86,6 @@ impl ProgramArgs {
         } = self;
         let android = AndroidOptions { android_jar, api, context, plugins, patches, mapping };
         let packaging = PackagingOptions { tomcat, provided, class_path_files };
-        Description { java, inputs, jdk, loaders, android, packaging }
+        Description { java, inputs, jdk, loaders, given: Vec::new(), android, packaging }
     }
 }

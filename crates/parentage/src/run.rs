@@ -1,5 +1,8 @@
 //! The `run` command, whose words are `java`'s and are not parsed by clap.
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod incident;
+
 use parentage_program::Launch;
 
 pub(crate) const HELP: &str = "{about-with-newline}\n{usage-heading} {usage}{after-help}";
@@ -15,6 +18,7 @@ Options:
   --plugin FILE, --patch FILE           Put this code after or before the application's own
   --trace[=PATTERN]                     Print each class's life and its causes [default: all but the JDK's]
   --trace-file FILE                     Write the same as a timeline for Perfetto
+  --explain                             Add the cause when an error of loading or linking ends a thread
   --leaks                               At the end, say what holds each closed or replaced loader
   --record-loaders FILE                 At the end, write the program's loaders as a loaders.toml
 
@@ -47,7 +51,7 @@ pub(crate) fn run(launch: Launch) -> Result<(), Error> {
         return Ok(());
     }
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    match parentage_vm::launch(launch)? {}
+    match parentage_vm::launch(launch, incident::explain)? {}
     #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
     Err(Error::Platform)
 }

@@ -4,6 +4,8 @@ use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use parentage_source::Memory;
+
 use crate::{EntryOrigin, ProgramError};
 
 /// A jar or folder that is to go on a loader's path.
@@ -13,6 +15,8 @@ pub(crate) struct Request {
     pub(crate) origin: EntryOrigin,
     /// Whether the user asked for it, so that failing to open it is an error and not a notice.
     pub(crate) required: bool,
+    /// What stands in for a file. `path` is then its label.
+    pub(crate) memory: Option<Memory>,
 }
 
 impl Request {
@@ -21,11 +25,16 @@ impl Request {
     }
 
     pub(crate) fn required(path: PathBuf, origin: EntryOrigin) -> Self {
-        Self { path, origin, required: true }
+        Self { path, origin, required: true, memory: None }
     }
 
     pub(crate) fn optional(path: PathBuf, origin: EntryOrigin) -> Self {
-        Self { path, origin, required: false }
+        Self { path, origin, required: false, memory: None }
+    }
+
+    /// The same for two requests just if they are for one source.
+    pub(crate) fn identity(&self) -> PathBuf {
+        self.memory.as_ref().map_or_else(|| canonical(&self.path), Memory::identity)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use parentage_source::{Source, SourceKind};
 
+use crate::class_path::Request;
 use crate::declared::Declared;
 use crate::unsupported::extension;
 use crate::{Description, EntryOrigin};
@@ -52,6 +53,13 @@ impl Content {
         }
     }
 
+    fn of_request(request: &Request) -> Self {
+        match &request.memory {
+            Some(memory) => Source::in_memory(memory).map_or(Self::Either, |it| Self::of(&it)),
+            None => Self::of_file(&request.path),
+        }
+    }
+
     /// A file that does not open goes by its name, so that the right reader says what is wrong.
     pub(crate) fn of_file(path: &Path) -> Self {
         match (Source::open_for_android(path), extension(path).as_deref()) {
@@ -79,8 +87,9 @@ impl Choice {
         requests
             .sort_by_key(|(loader, it)| (!loader.is_application, it.origin == EntryOrigin::Patch));
         let boot = description.java.boot_class_path.iter().flat_map(env::split_paths);
-        let decided = (requests.iter().map(|(_, request)| request.path.clone()).chain(boot))
-            .map(|path| (Content::of_file(&path), path))
+        let decided = (requests.iter().map(|&(_, request)| request.clone()))
+            .chain(boot.map(Request::named))
+            .map(|request| (Content::of_request(&request), request.path))
             .find(|(content, _)| *content != Content::Either);
         match decided {
             Some((content, path)) => {

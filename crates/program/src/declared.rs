@@ -98,6 +98,9 @@ pub(crate) fn loaders(
         (Some(_), Some(_)) => return Err(ProgramError::Conflict("--loaders", "--context")),
         (Some(file), None) => loaders_file::read(file, inputs, expander)?,
         (None, Some(context)) => context::read(context, inputs)?,
+        (None, None) if !description.given.is_empty() => {
+            loaders_file::declare(&description.given, inputs, expander)?
+        }
         (None, None) => {
             vec![Declared { is_application: true, ..Declared::new("app".to_owned(), inputs) }]
         }
@@ -145,6 +148,7 @@ fn class_path(
         requests = expander.class_path(class_path)?;
     } else if inputs.is_empty()
         && loaders.is_none()
+        && description.given.is_empty()
         && packaging.class_path_files.is_empty()
         && java.module_path.is_none()
         && android.first_for_android_only().is_none()

@@ -54,6 +54,8 @@ pub enum ProgramError {
     PathTooLong,
     #[error("{path}:{line}: {fault}")]
     Loaders { path: PathBuf, line: usize, fault: LoadersFault },
+    #[error("{0}")]
+    GivenLoaders(LoadersFault),
     #[error("{path}:{line}: {error}")]
     InFile { path: PathBuf, line: usize, error: Box<ProgramError> },
     #[error(

@@ -47,6 +47,7 @@ pub struct Diagnostics {
     /// With dots, and `*` for any characters.
     pub trace_patterns: Vec<String>,
     pub trace_file: Option<PathBuf>,
+    pub explains: bool,
     pub reports_leaks: bool,
     pub record_file: Option<PathBuf>,
 }
@@ -153,6 +154,7 @@ impl Launch {
                     .extend(attached.map(|it| it.to_string_lossy().into()));
             }
             "--trace-file" => self.diagnostics.trace_file = Some(value()?.into()),
+            "--explain" => self.diagnostics.explains = true,
             "--leaks" => self.diagnostics.reports_leaks = true,
             "--record-loaders" => self.diagnostics.record_file = Some(value()?.into()),
             "-jar" => self.main = Some(Main::Jar(value()?.into())),

@@ -15,6 +15,7 @@ mod class_path_file;
 mod content;
 mod declared;
 mod error;
+mod given;
 mod jdk;
 mod jvm;
 mod launch;
@@ -38,13 +39,17 @@ pub use android::{
 pub use arrangement::{ArrangedLoader, Arrangement};
 pub use declared::Parent;
 pub use error::{LoadersFault, ProgramError};
+pub use given::{GivenEntry, GivenLoader};
 pub use jdk::{Jdk, JdkOrigin};
 pub use jvm::PathModule;
 pub use launch::{Assertions, Diagnostics, Launch, Main, Stream};
-pub use loader::{Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, SourceId};
+pub use loader::{
+    Definer, Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, SourceId,
+};
 pub use mapping::{Mapping, MappingFault};
 pub use options::{ALL_UNNAMED, JavaOptions, PackageGrant, ReadGrant};
 pub use packaging::{Packaging, PackagingOptions, UnnamedHost};
+pub use parentage_source::Memory;
 pub use platform::Platform;
 pub use program::{Description, Program};
 pub use unsupported::Unsupported;

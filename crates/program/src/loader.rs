@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use parentage_base::Name;
 use serde::Deserialize;
 
 use crate::Packaging;
@@ -29,6 +30,15 @@ pub struct LoaderSpec {
     /// For each source that `append` or `prepend` copied onto its path, whose element it is.
     pub opened_by: HashMap<SourceId, LoaderId>,
     pub packaging: Option<Packaging>,
+    /// What it was seen to answer in a run, whatever its delegation says. `None` is a refusal.
+    pub answers: HashMap<Name, Option<Definer>>,
+}
+
+/// The loader that defined a class, and the source if its path would give another.
+#[derive(Clone, Copy, Debug)]
+pub struct Definer {
+    pub loader: LoaderId,
+    pub source: Option<SourceId>,
 }
 
 impl LoaderSpec {
@@ -50,6 +60,7 @@ impl LoaderSpec {
             path,
             opened_by: HashMap::new(),
             packaging: None,
+            answers: HashMap::new(),
         }
     }
 }

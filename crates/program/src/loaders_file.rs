@@ -10,7 +10,7 @@ use crate::android::BOOT_NAME;
 use crate::class_path::{Expander, Request};
 use crate::declared::{Declared, Parent};
 use crate::error::nearest;
-use crate::{Delegation, EntryOrigin, LoadersFault, ProgramError, text_file};
+use crate::{Delegation, EntryOrigin, GivenLoader, LoadersFault, ProgramError, text_file};
 
 impl Parent {
     fn built_in(name: &str) -> Option<Self> {
@@ -55,12 +55,35 @@ pub(crate) fn read(
 ) -> Result<Vec<Declared>, ProgramError> {
     let text = text_file::read(file)?;
     let folder = file.parent().unwrap_or(Path::new(""));
-    parse(&text).and_then(|document| document.declare(folder, inputs, expander)).map_err(
-        |(offset, fault)| {
-            let line = text_file::line_of(&text, offset);
-            ProgramError::Loaders { path: file.to_owned(), line, fault }
-        },
-    )
+    let declare = |document: Document| {
+        let tables = document.loader.iter();
+        document.declare(tables.map(|table| table.own_path(folder, expander)), inputs)
+    };
+    parse(&text).and_then(declare).map_err(|(offset, fault)| {
+        let line = text_file::line_of(&text, offset);
+        ProgramError::Loaders { path: file.to_owned(), line, fault }
+    })
+}
+
+/// The same for loaders that are in no file.
+pub(crate) fn declare(
+    loaders: &[GivenLoader],
+    inputs: Vec<Request>,
+    expander: &mut Expander,
+) -> Result<Vec<Declared>, ProgramError> {
+    let word = |name: &String| Spanned::new(0..0, name.clone());
+    let table = |loader: &GivenLoader| Table {
+        name: word(&loader.name),
+        parent: loader.parent.as_ref().map(word),
+        delegation: loader.delegation,
+        path: Vec::new(),
+        prepend: loader.prepend.iter().map(word).collect(),
+        append: loader.append.iter().map(word).collect(),
+    };
+    let paths: Vec<_> = loaders.iter().map(|it| it.requests(expander)).collect::<Result<_, _>>()?;
+    Document { loader: loaders.iter().map(table).collect() }
+        .declare(paths.into_iter().map(Ok), inputs)
+        .map_err(|(_, fault)| ProgramError::GivenLoaders(fault))
 }
 
 fn parse(text: &str) -> Result<Document, Fault> {
@@ -74,16 +97,14 @@ fn parse(text: &str) -> Result<Document, Fault> {
 impl Document {
     fn declare(
         &self,
-        folder: &Path,
+        own_paths: impl Iterator<Item = Result<Vec<Request>, Fault>>,
         inputs: Vec<Request>,
-        expander: &mut Expander,
     ) -> Result<Vec<Declared>, Fault> {
         self.check_names()?;
         let tables = self.loader.iter();
-        let parents: Vec<_> = tables.clone().map(|it| self.parent(it)).collect::<Result<_, _>>()?;
+        let parents: Vec<_> = tables.map(|it| self.parent(it)).collect::<Result<_, _>>()?;
         let order = self.parents_first(&parents)?;
-        let mut own_paths: Vec<_> =
-            tables.map(|table| table.own_path(folder, expander)).collect::<Result<_, _>>()?;
+        let mut own_paths: Vec<_> = own_paths.collect::<Result<_, _>>()?;
         own_paths[0].extend(inputs);
 
         let place_of = |loader| order.iter().take_while(|&&other| other != loader).count();

@@ -133,7 +133,7 @@ impl Opener {
             return Err(ProgramError::PathTooLong);
         }
         let locate = |request: Request| {
-            let real = canonical(&request.path);
+            let real = request.identity();
             (request, real)
         };
         let mut located: Vec<Located> = requests.into_iter().map(locate).collect();
@@ -261,6 +261,9 @@ fn first_few(names: &[&str]) -> String {
 }
 
 fn open(request: &Request, release: JdkRelease) -> Result<Opened, ProgramError> {
+    if let Some(memory) = &request.memory {
+        return Ok(Opened { source: Source::in_memory(memory)?, unsupported: None });
+    }
     let path = &request.path;
     path.metadata().map_err(|error| ProgramError::io(path, error))?;
     let source = Source::open(path, release).map_err(|error| match Unsupported::by_name(path) {

@@ -10,8 +10,8 @@ use crate::class_path::Expander;
 use crate::content::Choice;
 use crate::{
     AndroidEnvironment, AndroidOptions, AppManifest, Delegation, DexEntry, EntryOrigin,
-    JavaOptions, LoaderId, LoaderSpec, Mapping, PackagingOptions, PathEntry, PathModule, Platform,
-    ProgramError, SourceId, UnnamedHost, declared, jvm,
+    GivenLoader, JavaOptions, LoaderId, LoaderSpec, Mapping, PackagingOptions, PathEntry,
+    PathModule, Platform, ProgramError, SourceId, UnnamedHost, declared, jvm,
 };
 
 /// A program as its user describes it.
@@ -23,6 +23,8 @@ pub struct Description {
     pub jdk: Option<PathBuf>,
     /// A `loaders.toml`.
     pub loaders: Option<PathBuf>,
+    /// Or the same from code.
+    pub given: Vec<GivenLoader>,
     pub android: AndroidOptions,
     pub packaging: PackagingOptions,
 }

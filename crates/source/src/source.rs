@@ -11,7 +11,7 @@ use crate::index::{Extent, Index};
 use crate::jar::{self, Jar, META_INF};
 use crate::signing::Signing;
 use crate::{
-    Artifact, Cause, EntryId, Manifest, ManifestError, Reader, SignatureFault, Signers,
+    Artifact, Cause, EntryId, Manifest, ManifestError, Memory, Reader, SignatureFault, Signers,
     SourceError, apk, folder, zip,
 };
 
@@ -32,6 +32,7 @@ enum Storage {
     Inner(Arc<ArchiveFile>),
     /// One entry, which has the file's name.
     Dex,
+    Memory(Memory),
     Module {
         name: String,
         image: Arc<ImageFile>,
@@ -94,6 +95,11 @@ impl Source {
         }
     }
 
+    /// It counts as a jar with no manifest.
+    pub fn in_memory(memory: &Memory) -> Result<Self, SourceError> {
+        Ok(Self::new(&memory.label, memory.list()?, Storage::Memory(memory.clone())))
+    }
+
     /// The folder `name` of this source, such as `WEB-INF/classes`, unless it holds no file.
     pub fn open_folder(&self, name: &str) -> Result<Option<Self>, SourceError> {
         let (path, prefix) = (self.path_of(name), format!("{name}/"));
@@ -104,7 +110,11 @@ impl Source {
                 pushed.map_err(|cause| SourceError::new(&path, cause))?;
             }
         }
-        let storage = self.jar().map_or(Storage::Folder, |jar| Storage::Inner(jar.file.clone()));
+        let storage = match &self.storage {
+            Storage::Jar(jar) => Storage::Inner(jar.file.clone()),
+            Storage::Memory(memory) => Storage::Memory(memory.clone()),
+            _ => Storage::Folder,
+        };
         Ok((index.ids().len() > 0).then(|| Self::new(&path, index.finish(), storage)))
     }
 
@@ -154,7 +164,7 @@ impl Source {
     pub fn kind(&self) -> SourceKind {
         match self.storage {
             Storage::Folder | Storage::Inner(_) => SourceKind::Folder,
-            Storage::Jar(_) => SourceKind::Jar,
+            Storage::Jar(_) | Storage::Memory(_) => SourceKind::Jar,
             Storage::Dex => SourceKind::Dex,
             Storage::Module { .. } => SourceKind::Module,
         }
@@ -224,6 +234,7 @@ impl Source {
             }
             Storage::Jar(jar) => zip::read(&jar.file, name, extent, reader, into),
             Storage::Inner(file) => zip::read(file, name, extent, reader, into),
+            Storage::Memory(memory) => memory.read(extent, into),
             Storage::Module { image, .. } => image.read(extent, reader, into),
         }
         .map_err(|cause| SourceError::new(&self.path, cause).in_entry(name))

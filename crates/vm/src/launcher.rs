@@ -16,7 +16,7 @@ use crate::loading::BootPath;
 use crate::machine::{Machine, print};
 use crate::memory::Collector;
 use crate::native::Library;
-use crate::observe::{self, Observer};
+use crate::observe::{self, Explainer, Observer};
 use crate::prelude::*;
 
 /// Why no Java code could run.
@@ -37,9 +37,12 @@ pub enum StartError {
 }
 
 /// Runs a program, and ends the process with its status.
-pub fn launch(launch: Launch) -> Result<std::convert::Infallible, StartError> {
+pub fn launch(
+    launch: Launch,
+    explainer: Explainer,
+) -> Result<std::convert::Infallible, StartError> {
     let arrangement = launch.arrangement()?;
-    create_machine(launch)?;
+    create_machine(launch, explainer)?;
     let start_dispatcher = start_signal_dispatcher()?;
     let main =
         Thread::spawn(None, |_| {}, |thread| run_main(thread, arrangement, start_dispatcher))?;
@@ -48,7 +51,7 @@ pub fn launch(launch: Launch) -> Result<std::convert::Infallible, StartError> {
     last.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn create_machine(launch: Launch) -> Result<(), StartError> {
+fn create_machine(launch: Launch, explainer: Explainer) -> Result<(), StartError> {
     let (jdk, image) = Jdk::open_runtime(&launch)?;
     let Jdk { release, found_by, .. } = jdk;
     if !jdk::SUPPORTED_RELEASES.contains(&release) {
@@ -67,7 +70,7 @@ fn create_machine(launch: Launch) -> Result<(), StartError> {
         interned: Default::default(),
         globals: Default::default(),
         dex_files: Default::default(),
-        observer: Observer::new(&launch.diagnostics)
+        observer: Observer::new(&launch.diagnostics, explainer)
             .map_err(|(path, cause)| StartError::Output { path, cause })?,
         registry: Default::default(),
         constraints: Default::default(),
@@ -164,10 +167,7 @@ fn shut_down<T>(thread: &Thread, status: i32) -> T {
 
 /// Ends the process. Other threads are stopped first, as native libraries are about to be torn down.
 pub(crate) fn halt(thread: Option<&Thread>, status: i32) -> ! {
-    let exit = || -> ! {
-        observe::finish();
-        std::process::exit(status)
-    };
+    let exit = || -> ! { std::process::exit(observe::finish(status)) };
     match thread {
         Some(thread) => vm().threads.stop_the_world(thread, |_| exit()),
         None => exit(),

@@ -41,6 +41,7 @@ mod value;
 mod wording;
 
 pub use launcher::{StartError, launch};
+pub use observe::{Definition, Exception, Explainer, Incident, LiveLoader, Place, Twin};
 
 /// What nearly every module needs.
 mod prelude {

@@ -59,6 +59,7 @@ pub(crate) fn print(line: Arguments<'_>) {
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 
+/// In one write, so that what Java prints does not land inside it.
 pub(crate) fn print_error(line: Arguments<'_>) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }

@@ -9,8 +9,8 @@ use parentage_base::name;
 use parentage_dex::{ClassDef, ClassIndex};
 use parentage_link::load::is_prohibited;
 use parentage_program::{
-    BootClasses, Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, Program,
-    SourceId,
+    BootClasses, Definer, Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry,
+    Program, SourceId,
 };
 use parentage_source::EntryId;
 
@@ -186,8 +186,17 @@ impl<'p> Catalog<'p> {
     #[inline]
     pub(crate) fn rank(&self, loader: LoaderId, id: ClassId) -> Option<usize> {
         let entry = self.entry(id);
+        let answers = &self.program.loader(loader).answers;
+        if !answers.is_empty()
+            && let Some(&answer) = answers.get(entry.name)
+        {
+            let Definer { loader, source } = answer?;
+            if loader == entry.loader && source.is_none_or(|it| it == entry.source) {
+                return Some(0);
+            }
+        }
         let order = self.search_order(loader);
-        let turn = order.iter().position(|&asked| asked == entry.answered_by)?;
+        let turn = 1 + order.iter().position(|&asked| asked == entry.answered_by)?;
         match entry.obstacle {
             Some(_) => None,
             None if entry.comes_last => Some(order.len() + turn),

@@ -39,6 +39,33 @@ pub(crate) fn explain(answer: &Answer) -> Page {
     page
 }
 
+/// For `run --explain`, where the error has just been printed. `failure` is why nothing was checked.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(crate) fn live_explanation(
+    explanation: &Explanation,
+    failure: Option<&crate::Failure>,
+) -> Page {
+    let mut page = Page::default();
+    page.end_line();
+    let verdict = match explanation.verdict {
+        Verdict::Confirmed => Verdict::Unchecked,
+        verdict => verdict,
+    };
+    let remark = failure.map(ToString::to_string).or(explanation.remark.clone());
+    page.explanation(&Explanation { verdict, remark, ..explanation.clone() });
+    page
+}
+
+/// The same for a cause that the machine knows by itself.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(crate) fn live_cause(cause: &str, copies: &[ClassCopy]) -> Page {
+    let mut page = Page::default();
+    page.end_line();
+    page.put(ASIDE, "cause").put(STRONG, format_args!(": {cause}")).end_line();
+    page.other_copies(copies);
+    page
+}
+
 impl Page {
     /// What the log says.
     fn sighting(&mut self, Entry { line, times, explanation }: &Entry) {

@@ -15,6 +15,8 @@ use parentage_check::report::{ClassCopy, CopyStatus};
 pub(crate) use check::{check, entry_point, group_by_cause};
 pub(crate) use diff::diff;
 pub(crate) use explain::explain;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(crate) use explain::{live_cause, live_explanation};
 pub(crate) use tree::tree;
 pub(crate) use which::which;
 

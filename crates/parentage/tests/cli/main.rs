@@ -2,6 +2,10 @@
 
 mod android;
 mod bad_input;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[allow(dead_code)]
+#[path = "../scenarios/case.rs"]
+mod case;
 mod check;
 mod diff;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
@@ -10,8 +14,11 @@ mod explain;
 mod fixes;
 mod formats;
 mod frameworks;
+mod library;
 mod linking;
 mod modules;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod observe;
 mod packaging;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run;

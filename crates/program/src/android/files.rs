@@ -11,7 +11,7 @@ use parentage_source::{EntryId, Reader, Source, SourceKind, Split};
 use rayon::prelude::*;
 
 use super::AppManifest;
-use crate::class_path::{Request, canonical};
+use crate::class_path::Request;
 use crate::content::Content;
 use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
 
@@ -104,7 +104,7 @@ fn number(paths: Vec<&[Request]>) -> Result<(Vec<&Request>, Vec<Vec<PathEntry>>)
         }
         let (mut path, mut on_path) = (Vec::new(), HashSet::new());
         for request in requests {
-            let source = *ids.entry(canonical(&request.path)).or_insert_with(|| {
+            let source = *ids.entry(request.identity()).or_insert_with(|| {
                 distinct.push(request);
                 SourceId(distinct.len() as u32 - 1)
             });
@@ -125,9 +125,14 @@ impl Listed {
     ) -> Result<Self, ProgramError> {
         let path = &request.path;
         let unsupported = |what| ProgramError::Unsupported { path: path.clone(), what };
-        path.metadata().map_err(|error| ProgramError::io(path, error))?;
-        let source = Source::open_for_android(path)
-            .map_err(|error| Unsupported::by_name(path).map_or(error.into(), unsupported))?;
+        let source = match &request.memory {
+            Some(memory) => Source::in_memory(memory)?,
+            None => {
+                path.metadata().map_err(|error| ProgramError::io(path, error))?;
+                Source::open_for_android(path)
+                    .map_err(|error| Unsupported::by_name(path).map_or(error.into(), unsupported))?
+            }
+        };
         let is_platform = request.origin == EntryOrigin::Platform;
         if !is_platform {
             if let Some(what) = Unsupported::on_android(&source) {

@@ -61,6 +61,7 @@ fn open_bytes(thread: &Thread, bytes: Array) -> Result<Object> {
         .map_err(|error| io_error(thread, error))?;
     let open = |file: DexFile| {
         let location = format!("Anonymous-DexFile@{}.jar", file.checksum());
+        crate::observe::offered_dex(&location, bytes.bytes());
         OpenDex::new(file, location)
     };
     vm().dex_files.new_cookie(thread, files.into_iter().map(open).collect())

@@ -30,6 +30,7 @@ pub(super) fn unwind(thread: &Thread, mut thrown: Thrown) -> Result {
                 return Ok(());
             }
         }
+        crate::observe::unwinding(thread, thrown);
         thread.stack.pop();
     }
 }

@@ -7,7 +7,7 @@ use crate::prelude::*;
 export! {
     JVM_FindPrimitiveClass => find_primitive,
     JVM_FindClassFromBootLoader => |thread: &Thread, name: Utf| {
-        crate::observe::asked(thread, Loader::boot(), name.0);
+        crate::observe::asked(thread, Loader::boot(), name.0, None);
         Loader::boot().lookup(name.0).map_or_else(|| vm().boot_path.load(thread, name.0), |it| Ok(Some(it)))
     },
     JVM_FindClassFromCaller => for_name,
@@ -49,8 +49,8 @@ fn for_name(
 }
 
 fn find_loaded(thread: &Thread, loader: Loader, name: Str) -> Result<Option<Class>> {
-    let name = name.to_class_name();
-    crate::observe::asked(thread, loader, &name);
+    let (string, name) = (name, name.to_class_name());
+    crate::observe::asked(thread, loader, &name, Some(string));
     match parentage_base::descriptor::element_class(&name).map(|element| loader.lookup(element)) {
         Some(found) if found.is_none() || !name::is_array(&name) => Ok(found),
         // An array whose element needs no loading.
@@ -67,7 +67,7 @@ pub(crate) fn define_class(
     protection_domain: Option<Object>,
     source: Option<Utf>,
 ) -> Result<Class> {
-    let source = &name::text(source.map_or(b"__JVM_DefineClass__", |it| it.0));
+    let source = &name::text(source.map_or(crate::observe::UNNAMED_SOURCE.as_bytes(), |it| it.0));
     let (name, bytes) = (name.map(|it| it.0), passed(bytes, length).to_vec());
     Definition { loader, name, bytes, protection_domain, source }.define(thread)
 }

@@ -101,6 +101,7 @@ impl Loader {
             Conflict::Duplicate(_) => wording::duplicate_definition(self, class),
             Conflict::Constrained(agreed) => wording::constrained_load(self, class, agreed),
         };
-        thread.error("java/lang/LinkageError", Some(&message))
+        let thrown = thread.error("java/lang/LinkageError", Some(&message));
+        crate::observe::refused(thread, self, class.name(), thrown)
     }
 }

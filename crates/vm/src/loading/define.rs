@@ -28,6 +28,7 @@ pub(crate) struct Definition<'a> {
 impl Definition<'_> {
     pub(crate) fn define(self, thread: &Thread) -> Result<Class> {
         let (loader, source) = (self.loader, self.source);
+        observe::offered(loader, self.name, &self.bytes, source);
         loader.exclusively(thread, || {
             let class = self.derive(thread, false)?;
             match vm().constraints.add(loader, class) {
@@ -110,7 +111,7 @@ impl Loader {
             Origin::Dex(dex) => (crate::dex::profile(), Some(&*dex.open.location)),
         };
         let subject = Subject { loader: self, declaration: &declaration, dex_location };
-        let supertypes = observe::defining(thread, self, &declaration, source, || {
+        let supertypes = observe::defining(thread, self, (&declaration, traits), source, || {
             while_defining(thread, self, name, || {
                 derive(&mut Linker::unattached(thread, profile), self, &declaration)
                     .map_err(|error| wording::load_error(thread, subject, error))
@@ -139,7 +140,9 @@ fn refusal(thread: &Thread, loader: Loader, name: Option<&[u8]>, error: &FormatE
         find_superinterfaces(&mut Linker::unattached(thread, vm().profile), loader, interfaces)
             .map_err(|error| wording::interface_error(thread, name, error))
     });
-    loaded.err().unwrap_or_else(|| thread.linkage_error(error.throws(), error.message(name)))
+    let thrown =
+        loaded.err().unwrap_or_else(|| thread.linkage_error(error.throws(), error.message(name)));
+    observe::refused(thread, loader, name, thrown)
 }
 
 /// Loads supertypes, and notices if they lead this thread back to the same class.

@@ -69,7 +69,10 @@ impl Registry {
         unsafe {
             dead.into_iter().for_each(|class| class.unload());
             let is_dead = |loader: &mut Loader| !loader.object.is_none_or(&is_alive);
-            self.loaders.lock().extract_if(.., is_dead).for_each(|loader| loader.unload());
+            self.loaders.lock().extract_if(.., is_dead).for_each(|loader| {
+                crate::observe::unloading_loader(loader);
+                loader.unload()
+            });
         }
     }
 }

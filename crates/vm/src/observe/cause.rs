@@ -26,7 +26,7 @@ pub(super) enum Stage {
     },
 }
 
-/// A phrase that follows "because of".
+/// A phrase that follows "cause:".
 pub(super) fn of(thread: &Thread, class: &[u8]) -> String {
     let observed = thread.observed.borrow();
     // With no Java in between, it is the stage itself that needs the class.
@@ -56,48 +56,43 @@ pub(super) fn of(thread: &Thread, class: &[u8]) -> String {
 }
 
 fn of_stack(thread: &Thread) -> String {
-    let frames: Vec<_> = thread.frames().filter(|frame| !frame.is_hidden()).collect();
     let is_finding = |method: Method| {
         method.class.role == Role::Loader && matches!(method.name(), b"loadClass" | b"findClass")
     };
     let is_own = |frame: &Activation| {
-        !frame.method.class.loader.is_privileged() && !is_finding(frame.method)
+        !frame.method.class.loader.is_privileged()
+            && !frame.method.class.loader.is_reflective
+            && !is_finding(frame.method)
     };
-    match (frames.first(), frames.iter().position(is_own)) {
-        (None, _) => "the launcher".into(),
-        (Some(&top), _) if !top.method.flags.is_native() && !is_finding(top.method) => {
-            instruction(top)
-        }
-        (Some(_), Some(0)) => format!("native code in {}", frames[0]),
-        (Some(_), Some(caller)) => {
-            let (called, caller) = (frames[caller - 1].method, frames[caller]);
-            let (class, method) = (called.class.name(), name::text(called.name()));
-            let is_reflection = class == name::CLASS || class.starts_with(b"java/lang/reflect/");
-            let kind = if is_reflection {
-                "reflection: "
-            } else if class.starts_with(b"java/lang/invoke/") {
-                "a method handle: "
-            } else {
-                ""
-            };
-            let class = name::text(name::simple_name(class));
-            match thread
-                .frames()
-                .take_while(|it| it.method != caller.method)
-                .last()
-                .is_some_and(Activation::is_hidden)
-            {
-                true => format!("a method handle, called at {caller}"),
-                false => format!("{kind}{class}.{method}, called at {caller}"),
-            }
-        }
-        (Some(_), None) => {
-            match frames.last().filter(|it| !jdk::launcher_helper::CLASS.is(it.method.class)) {
-                Some(outermost) => format!("the library, under {outermost}"),
-                None => "the launcher".into(),
-            }
-        }
+    let Some(top) = thread.frames().next() else { return "the launcher".into() };
+    // The library's own code may be what needs the class.
+    if !top.method.flags.is_native()
+        && !is_finding(top.method)
+        && (is_own(&top) || !top.is_hidden())
+    {
+        return instruction(top);
     }
+    let Some(caller) = thread.frames().find(is_own) else {
+        let outermost = thread.frames().last().unwrap_or(top);
+        return match jdk::launcher_helper::CLASS.is(outermost.method.class) {
+            true => "the launcher".into(),
+            false => format!("the library, under {outermost}"),
+        };
+    };
+    let Some(called) = thread.frames().take_while(|it| !is_own(it)).last() else {
+        return format!("native code in {caller}");
+    };
+    let (class, method) = (called.method.class.name(), name::text(called.method.name()));
+    let kind = match class {
+        // The machine calls this to link the instruction.
+        b"java/lang/invoke/MethodHandleNatives" => return instruction(caller),
+        name::CLASS => "reflection: ",
+        _ if class.starts_with(b"java/lang/reflect/") => "reflection: ",
+        _ if called.is_hidden() => return format!("a method handle, called at {caller}"),
+        _ if class.starts_with(b"java/lang/invoke/") => "a method handle: ",
+        _ => "",
+    };
+    format!("{kind}{}.{method}, called at {caller}", name::text(name::simple_name(class)))
 }
 
 fn instruction(frame: Activation) -> String {

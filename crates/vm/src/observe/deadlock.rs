@@ -1,6 +1,5 @@
 //! Deadlocks among initializers and monitors, and thread dumps that show both kinds of wait.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,8 +12,8 @@ use crate::thread::{Awaited, find_deadlocks};
 
 /// A thread is about to wait. If that closes a cycle, it is the one to say so.
 pub(crate) fn report_any_deadlock(thread: &Thread) {
-    /// By the lowest id in each. A deadlocked thread never gives its id up.
-    static REPORTED: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+    /// Each by its threads' hash codes. An interrupt may break a cycle that has a `join`.
+    static REPORTED: Mutex<Vec<Vec<i32>>> = Mutex::new(Vec::new());
     let next = |waiter: &Thread| waiter.awaited()?.holder().filter(|holder| holder.id != waiter.id);
     // Others are running, so this is only a suspicion.
     let mut chain =
@@ -24,64 +23,65 @@ pub(crate) fn report_any_deadlock(thread: &Thread) {
     }
     let report = vm().threads.stop_the_world(thread, |threads| {
         let (mut reported, mut report) = (REPORTED.lock(), String::new());
-        for cycle in find_deadlocks(threads) {
-            if !reported.contains(&cycle[0].0.id) {
-                reported.push(cycle[0].0.id);
-                let _ = writeln!(
-                    report,
-                    "deadlock: {} threads each wait for the next, for ever",
-                    cycle.len()
-                );
-                cycle.iter().for_each(|(waiter, _)| report += &describe(waiter));
+        for cycle in deadlocks(threads) {
+            let identity = cycle.iter().filter_map(|it| Some(it.peer()?.identity_hash())).collect();
+            if !reported.contains(&identity) {
+                reported.push(identity);
+                report += &format!("deadlock: {} threads each wait for the next\n", cycle.len());
+                report.extend(cycle.iter().map(describe));
             }
         }
         report
     });
     if !report.is_empty() {
-        print_error(format_args!("{}", printable(&report)));
+        print_error(format_args!("{report}"));
     }
+}
+
+/// A program may mean to end a `join` by an interrupt, but hardly one that holds up an initializer.
+fn deadlocks(threads: &[Arc<Thread>]) -> impl Iterator<Item = Vec<Arc<Thread>>> {
+    let is_lasting = |cycle: &Vec<(Arc<Thread>, Awaited)>| {
+        cycle.iter().any(|it| matches!(it.1, Awaited::Initialization(_)))
+            || cycle.iter().all(|it| matches!(it.1, Awaited::Lock(_)))
+    };
+    let cycles = find_deadlocks(threads).into_iter().filter(is_lasting);
+    cycles.map(|cycle| cycle.into_iter().map(|(waiter, _)| waiter).collect())
 }
 
 /// For `SIGQUIT`.
 pub(crate) fn dump_threads(thread: &Thread) {
     let dump = vm().threads.stop_the_world(thread, |threads| {
-        let deadlocks = find_deadlocks(threads).into_iter().map(|cycle| {
-            let names: Vec<_> =
-                cycle.iter().map(|(waiter, _)| format!("\"{}\"", waiter.name())).collect();
-            format!("\ndeadlock: {}\n", names.join(", "))
+        let deadlocks = deadlocks(threads).map(|cycle| {
+            let names: Vec<_> = cycle.iter().map(|it| format!("\"{}\"", it.name())).collect();
+            format!("\ndeadlock: {}\n", printable(&names.join(", ")))
         });
         threads.iter().map(describe).chain(deadlocks).collect::<String>()
     });
-    print(format_args!("Full thread dump parentage:\n{}", printable(&dump)));
+    print(format_args!("Full thread dump parentage:\n{dump}"));
 }
 
 fn describe(thread: &Arc<Thread>) -> String {
     let awaited = thread.awaited();
-    let holder = awaited.and_then(Awaited::holder).map(|it| it.name()).unwrap_or_default();
-    let is_daemon = thread.peer().is_some_and(jdk::is_daemon);
-    let mut text = format!("\n\"{}\"{}", thread.name(), if is_daemon { " daemon" } else { "" });
-    let _ = match awaited {
-        Some(Awaited::Initialization(class)) => {
-            write!(text, " waits for \"{holder}\" to initialize {class}")
-        }
-        Some(Awaited::Lock(object)) => {
-            write!(text, " waits for \"{holder}\" to unlock {}", lock_name(object))
-        }
+    let holder = awaited.and_then(Awaited::holder).map(|it| format!(" for \"{}\"", it.name()));
+    let holder = holder.unwrap_or_default();
+    let wait = match awaited {
+        Some(Awaited::Initialization(class)) => format!(" waits{holder} to initialize {class}"),
+        Some(Awaited::Lock(object)) => format!(" waits{holder} to unlock {}", lock_name(object)),
+        Some(Awaited::End(_)) => format!(" waits{holder} to end"),
         Some(Awaited::Notification(object)) => {
-            write!(text, " waits for a notification on {}", lock_name(object))
+            format!(" waits for a notification on {}", lock_name(object))
         }
-        None => Ok(()),
+        None => String::new(),
     };
-    text.push('\n');
-    for class in
-        vm().registry.classes().into_iter().filter(|it| it.lifecycle.initializer() == thread.id)
-    {
-        let _ = writeln!(text, "\t- is initializing {class}");
-    }
-    for frame in thread.frames().filter(|frame| !frame.is_hidden()) {
-        let _ = writeln!(text, "\tat {frame}");
-    }
-    text
+    let daemon = if thread.peer().is_some_and(jdk::is_daemon) { " daemon" } else { "" };
+    let heading = printable(&format!("\"{}\"{daemon}{wait}", thread.name()));
+    let classes = vm().registry.classes().into_iter();
+    let initializing = classes.filter(|it| it.lifecycle.initializer() == thread.id);
+    let frames = thread.frames().filter(|frame| !frame.is_hidden());
+    let lines = (initializing.map(|class| format!("- is initializing {class}")))
+        .chain(frames.map(|frame| format!("at {frame}")));
+    let lines: String = lines.map(|line| format!("\t{}\n", printable(&line))).collect();
+    format!("\n{heading}\n{lines}")
 }
 
 fn lock_name(object: Object) -> String {

@@ -1,17 +1,21 @@
 //! Loaders that should be dead, each with the shortest chain of strong references to it.
 
 use std::collections::VecDeque;
-use std::fmt::Write;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use parking_lot::Mutex;
 
 use super::printable;
-use super::record::Journal;
 use crate::class::Role;
 use crate::machine::print_error;
 use crate::prelude::*;
+
+const LEAKS_SHOWN: usize = 20;
+
+/// At each end of a long chain, as through a linked list.
+const LINKS_SHOWN: usize = 12;
 
 /// How an object is held.
 #[derive(Clone, Copy)]
@@ -25,31 +29,83 @@ enum Edge {
     Internal(Object, &'static str),
 }
 
-pub(super) fn report(thread: &Thread, journal: &Journal) {
-    let report = vm().threads.stop_the_world(thread, |threads| {
-        let holders = search(threads);
-        let mut report = String::new();
-        for loader in vm().registry.loaders() {
-            let Some(object) = loader.object.filter(|it| holders.contains_key(it)) else {
-                continue;
-            };
-            let fate = match journal.replacement_of(loader) {
-                _ if jdk::is_closed(object) => "was closed".to_owned(),
-                Some(successor) => format!("was replaced by {successor}"),
-                None => continue,
-            };
-            let _ = writeln!(report, "leak: the loader {loader} {fate}, and is still held by");
-            chain_to(object, &holders)
-                .iter()
-                .rev()
-                .for_each(|link| _ = writeln!(report, "  {link}"));
+/// Which loaders have been replaced. One is when a later loader of its class, under its parent,
+/// defines its first class again from the same source. Siblings that share a library are not.
+#[derive(Default)]
+pub(super) struct Successions(Mutex<Tenures>);
+
+#[derive(Default)]
+struct Tenures {
+    /// For each part, the serial of the loader that has it.
+    holders: HashMap<Part, u64>,
+    /// For each loader, its part and its successor.
+    loaders: HashMap<u64, (Part, Option<String>)>,
+}
+
+/// The class of a loader, the serial of its parent, and a class that it defined with its source.
+type Part = (Name, u64, Name, String);
+
+impl Successions {
+    pub(super) fn note(&self, loader: Loader, class: &[u8], source: &str) {
+        let Some(object) = loader.object else { return };
+        let part =
+            (object.class().name().into(), loader.parent().serial, class.into(), source.into());
+        let Tenures { holders, loaders } = &mut *self.0.lock();
+        let holder = holders.get(&part).filter(|&&it| it < loader.serial);
+        if let Some((_, successor)) = holder.and_then(|it| loaders.get_mut(it)) {
+            successor.get_or_insert_with(|| loader.to_string());
         }
-        report
+        if let Entry::Vacant(first) = loaders.entry(loader.serial) {
+            first.insert((part.clone(), None));
+            holders.insert(part, loader.serial);
+        }
+    }
+
+    pub(super) fn forget(&self, serial: u64) {
+        let Tenures { holders, loaders } = &mut *self.0.lock();
+        if let Some((part, _)) = loaders.remove(&serial)
+            && holders.get(&part) == Some(&serial)
+        {
+            holders.remove(&part);
+        }
+    }
+
+    fn fate_of(&self, loader: Loader) -> Option<String> {
+        if loader.object.is_some_and(jdk::is_closed) {
+            return Some("was closed".into());
+        }
+        let successor = self.0.lock().loaders.get(&loader.serial)?.1.clone()?;
+        Some(format!("was replaced by {successor}"))
+    }
+}
+
+pub(super) fn report(thread: &Thread, successions: &Successions) {
+    let lines = vm().threads.stop_the_world(thread, |threads| {
+        let loaders = vm().registry.loaders().into_iter();
+        let suspects: Vec<_> =
+            loaders.filter_map(|it| Some((it, it.object?, successions.fate_of(it)?))).collect();
+        let holders = if suspects.is_empty() { HashMap::new() } else { search(threads) };
+        let leaks: Vec<_> = suspects.iter().filter(|it| holders.contains_key(&it.1)).collect();
+        let mut lines = Vec::new();
+        for (loader, object, fate) in leaks.iter().take(LEAKS_SHOWN) {
+            lines.push(format!("leak: the loader {loader} {fate}, and is still held by"));
+            let mut chain = chain_to(*object, &holders);
+            if chain.len() > 2 * LINKS_SHOWN + 1 {
+                let between = LINKS_SHOWN..chain.len() - LINKS_SHOWN;
+                let summary = format!("  and {} more references", between.len());
+                chain.splice(between, [summary]);
+            }
+            lines.extend(chain.iter().rev().map(|link| format!("  {link}")));
+        }
+        match leaks.len() {
+            0 => lines.push("No loader has leaked.".into()),
+            1..=LEAKS_SHOWN => {}
+            all => lines.push(format!("and {} more loaders have leaked", all - LEAKS_SHOWN)),
+        }
+        lines
     });
-    print_error(format_args!(
-        "{}",
-        if report.is_empty() { "No loader has leaked.".into() } else { printable(&report) }
-    ));
+    let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
+    print_error(format_args!("{}", lines.join("\n")));
 }
 
 /// Breadth first, so the first way to an object is a shortest one. No referent is followed.
@@ -96,6 +152,8 @@ fn edges_of(object: Object, found: &mut Vec<(Object, Edge)>) {
         );
     }
     found.push((class.mirror, Edge::Internal(object, "its class")));
+    let definer = mirrored.and_then(|it| it.loader.object);
+    found.extend(definer.map(|it| (it, Edge::Internal(object, "its loader"))));
     mirrored.into_iter().for_each(|it| {
         it.trace(&mut |held| found.push((held, Edge::Internal(object, "what it links to"))))
     });

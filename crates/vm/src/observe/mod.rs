@@ -1,31 +1,50 @@
-//! Showing why: the trace, deadlocks, leaks and the record of loaders. The rest of the machine
-//! only reports what happens, and with no option given each report is one test of `observer`.
+//! Showing why: the trace, deadlocks, leaks, the record of loaders and the causes of errors. The
+//! rest of the machine only reports what happens, and with no option given each report is one
+//! test of `observer`.
+//!
+//! Nothing here keeps a loader alive, so what outlasts a call names loaders by their serials.
 
 mod cause;
 mod deadlock;
+mod incident;
+mod journal;
 mod leaks;
+mod output;
+mod portrait;
 mod record;
 mod requests;
 mod trace;
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
 use parentage_base::Declaration;
 use parentage_program::Diagnostics;
 
 pub(crate) use deadlock::{dump_threads, report_any_deadlock};
+pub use incident::{Definition, Exception, Explainer, Incident, LiveLoader, Place, Twin};
 
-use crate::machine::print_error;
+use crate::class::Traits;
 use crate::prelude::*;
 use cause::{Stage, Step};
-use record::Journal;
+use incident::Inquirer;
+use journal::Journal;
+use leaks::Successions;
+use output::WholeFile;
 use requests::Request;
 use trace::{Event, Trace};
 
+/// The source of a class whose loader names none. It is HotSpot's word, for `-verbose:class`.
+pub(crate) const UNNAMED_SOURCE: &str = "__JVM_DefineClass__";
+
 pub(crate) struct Observer {
     trace: Option<Trace>,
-    journal: Journal,
+    journal: Option<Journal>,
+    successions: Option<Successions>,
+    record: Option<WholeFile>,
+    inquirer: Option<Inquirer>,
+    is_ending: AtomicBool,
 }
 
 /// What is known of one thread's work.
@@ -34,17 +53,24 @@ pub(crate) struct Observed {
     /// The stages that it is in, outermost first.
     steps: Vec<Step>,
     requests: Vec<Request>,
+    /// The latest classes that it did not get, each with the serial of the loader that it asked.
+    absences: Vec<(Name, u64)>,
 }
 
 impl Observer {
     /// `None` if no option asks for one. The error has the file that cannot be written.
-    pub(crate) fn new(options: &Diagnostics) -> Result<Option<Self>, (PathBuf, io::Error)> {
-        if let Some(file) = &options.record_file {
-            record::ensure_writable(file).map_err(|error| (file.clone(), error))?;
-        }
-        let trace = Trace::new(options)?;
-        let is_needed = trace.is_some() || options.reports_leaks || options.record_file.is_some();
-        Ok(is_needed.then(|| Self { trace, journal: Journal::default() }))
+    pub(crate) fn new(
+        options: &Diagnostics,
+        explainer: Explainer,
+    ) -> Result<Option<Self>, (PathBuf, io::Error)> {
+        let record = options.record_file.as_deref().map(WholeFile::create).transpose()?;
+        let (trace, inquirer) =
+            (Trace::new(options)?, options.explains.then(|| Inquirer::new(explainer)));
+        let journal = (record.is_some() || inquirer.is_some()).then(Journal::default);
+        let successions = options.reports_leaks.then(Successions::default);
+        let is_needed = trace.is_some() || journal.is_some() || successions.is_some();
+        let is_ending = AtomicBool::new(false);
+        Ok(is_needed.then_some(Self { trace, journal, successions, record, inquirer, is_ending }))
     }
 }
 
@@ -58,41 +84,99 @@ fn trace() -> Option<&'static Trace> {
     observer()?.trace.as_ref()
 }
 
-/// A loader has looked among its loaded classes, as each does first when it is asked.
+/// The journal, if it must also keep the bytes of classes.
 #[inline]
-pub(crate) fn asked(thread: &Thread, loader: Loader, name: &[u8]) {
+fn journal_of_bytes() -> Option<&'static Journal> {
+    observer().filter(|it| it.inquirer.is_some())?.journal.as_ref()
+}
+
+/// A loader has looked among its loaded classes, as each does first when it is asked. `string` is
+/// the name as Java passed it.
+#[inline]
+pub(crate) fn asked(thread: &Thread, loader: Loader, name: &[u8], string: Option<Str>) {
     if observer().is_some() {
-        requests::note(thread, loader, name);
+        requests::note(thread, loader, name, string);
     }
 }
 
 /// The machine asks a loader for a class.
 #[inline]
-pub(crate) fn asking<T>(
+pub(crate) fn asking(
     thread: &Thread,
     loader: Loader,
     name: &[u8],
-    ask: impl FnOnce() -> Result<Option<T>>,
-) -> Result<Option<T>> {
+    ask: impl FnOnce() -> Result<Option<Class>>,
+) -> Result<Option<Class>> {
     let Some(observer) = observer() else { return ask() };
     let is_outermost = requests::open(thread, loader, name);
     let found = ask();
     let request = is_outermost.then(|| requests::take(thread, name)).flatten();
-    let is_absent = found
-        .as_ref()
-        .map_or_else(|it| it.is(&jdk::class_not_found_exception::CLASS), Option::is_none);
-    if let Some((trace, request)) = observer.trace.as_ref().zip(request.filter(|_| is_absent)) {
-        let details = format!("is not found, after asking {}", request.route());
+    match found {
+        Ok(Some(class)) => observer.journal.iter().for_each(|it| it.note_answer(loader, class)),
+        Err(thrown) if !thrown.is(&jdk::class_not_found_exception::CLASS) => {}
+        _ => request.into_iter().for_each(|request| not_found(thread, request)),
+    }
+    found
+}
+
+/// An exception is about to leave the method that is running, and may so end a `loadClass`.
+#[inline]
+pub(crate) fn unwinding(thread: &Thread, thrown: Thrown) {
+    if observer().is_some()
+        && thrown.is(&jdk::class_not_found_exception::CLASS)
+        && let Some(request) = requests::take_abandoned(thread)
+    {
+        not_found(thread, request);
+    }
+}
+
+fn not_found(thread: &Thread, request: Request) {
+    const KEPT: usize = 16;
+    let Some(first) = request.asked.first() else { return };
+    if !first.is_of_jdk {
+        let absences = &mut thread.observed.borrow_mut().absences;
+        absences.drain(..absences.len().saturating_sub(KEPT));
+        absences.push((request.name.clone(), first.serial));
+    }
+    if let Some(trace) = trace() {
         let event = Event {
-            stage: "load",
-            class: name,
-            is_of_jdk: loader.is_privileged(),
-            details,
-            cause: request.cause,
+            stage: "miss",
+            class: &request.name,
+            is_of_jdk: first.is_of_jdk,
+            details: format!("after asking {}", request.route()),
+            cause: request.cause.clone(),
         };
         trace.instant(thread, event);
     }
-    found
+}
+
+/// A loader hands the machine a class file, which may yet be refused.
+#[inline]
+pub(crate) fn offered(loader: Loader, name: Option<&[u8]>, bytes: &[u8], source: &str) {
+    journal_of_bytes().into_iter().for_each(|it| it.note_offer(loader, name, bytes, source));
+}
+
+/// The same for a dex file in memory, which belongs to no loader yet.
+#[inline]
+pub(crate) fn offered_dex(location: &str, bytes: &[u8]) {
+    journal_of_bytes().into_iter().for_each(|it| it.note_dex(location, bytes));
+}
+
+/// A loader may not have a class: its file is malformed, or the name is taken.
+#[cold]
+pub(crate) fn refused(thread: &Thread, loader: Loader, name: &[u8], thrown: Thrown) -> Thrown {
+    if let Some(trace) = trace() {
+        let request = requests::take(thread, name);
+        let event = Event {
+            stage: "fail",
+            class: name,
+            is_of_jdk: loader.is_privileged(),
+            details: format!("in {loader} {}", trace::outcome(thread, thrown)),
+            cause: request.map_or_else(|| cause::of(thread, name), |it| it.cause),
+        };
+        trace.instant(thread, event);
+    }
+    thrown
 }
 
 /// A loader defines a class: its supertypes are loaded.
@@ -100,24 +184,35 @@ pub(crate) fn asking<T>(
 pub(crate) fn defining<T>(
     thread: &Thread,
     loader: Loader,
-    class: &Declaration,
+    (class, traits): (&Declaration, Traits),
     source: &str,
     define: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
     let Some(observer) = observer() else { return define() };
-    let request = requests::take(thread, class.name());
-    observer.journal.note(loader, class.name(), source, request.as_ref());
+    let (name, request) = (class.name(), requests::take(thread, class.name()));
+    let is_of_jdk = loader.is_privileged() || loader.is_reflective || source.starts_with("jrt:");
+    if !is_of_jdk && !traits.is_hidden {
+        observer.successions.iter().for_each(|it| it.note(loader, name, source));
+        if let Some(journal) = &observer.journal {
+            journal.note_definition(thread, loader, name, source, request.as_ref());
+        }
+    }
     let Some(trace) = &observer.trace else { return define() };
+    let source = match source {
+        _ if traits.is_hidden => "as a hidden class".to_owned(),
+        "__dynamic_proxy__" => "as a proxy".to_owned(),
+        // The library marks what it generates so.
+        _ if source.is_empty() || source.starts_with("__") => "from memory".to_owned(),
+        _ => format!("from {source}"),
+    };
     let route =
         request.as_ref().map(|it| format!(", after asking {}", it.route())).unwrap_or_default();
-    let cause = request.map_or_else(|| cause::of(thread, class.name()), |it| it.cause);
-    let (name, is_of_jdk) = (class.name(), loader.is_privileged() || source.starts_with("jrt:"));
     let event = Event {
         stage: "load",
         class: name,
         is_of_jdk,
-        details: format!("by {loader} from {source}{route}"),
-        cause,
+        details: format!("by {loader} {source}{route}"),
+        cause: request.map_or_else(|| cause::of(thread, name), |it| it.cause),
     };
     let stage = Stage::Load { superclass: class.superclass().map(Name::from) };
     trace.span(thread, event, stage, define)
@@ -133,12 +228,8 @@ pub(crate) fn prepared(thread: &Thread, class: Class) {
 #[inline]
 pub(crate) fn verifying(thread: &Thread, class: Class, verify: impl FnOnce() -> Result) -> Result {
     let Some(trace) = trace() else { return verify() };
-    trace.span(
-        thread,
-        Event::about("verify", class, cause::of(thread, class.name())),
-        Stage::Verify(None),
-        verify,
-    )
+    let event = Event::about("verify", class, cause::of(thread, class.name()));
+    trace.span(thread, event, Stage::Verify(None), verify)
 }
 
 /// The verifier is about to load a class for this place in the class that it is verifying.
@@ -160,64 +251,81 @@ pub(crate) fn initializing(
 ) -> Result {
     let Some(trace) = trace() else { return initialize() };
     let stage = Stage::Initialize { superclass: class.superclass.map(|it| it.name().into()) };
-    trace.span(
-        thread,
-        Event::about("initialize", class, cause::of(thread, class.name())),
-        stage,
-        initialize,
-    )
+    let event = Event::about("initialize", class, cause::of(thread, class.name()));
+    trace.span(thread, event, stage, initialize)
 }
 
 /// A reference in `from` has resolved to a class.
 #[inline]
 pub(crate) fn resolved(thread: &Thread, from: Class, class: Class) {
-    if let Some(trace) = trace().filter(|it| class != from && it.is_first_resolution(from, class)) {
+    if let Some(trace) = trace().filter(|it| it.shows_resolution(from, class)) {
         let event = Event::about("resolve", class, cause::of(thread, class.name()));
-        trace
-            .instant(thread, Event { details: format!("of {} for {from}", class.loader), ..event });
+        let details = format!("of {} for {}", class.loader, name::dotted(from.name()));
+        trace.instant(thread, Event { details, ..event });
     }
 }
 
 /// The world is stopped, and the class is dead.
 pub(crate) fn unloading(thread: &Thread, class: Class) {
     if let Some(trace) = trace() {
-        let cause =
-            format!("{} is unreachable", if class.traits.is_hidden { "it" } else { "its loader" });
-        trace.instant(thread, Event::about("unload", class, cause));
+        let dead = if class.traits.is_hidden { "it" } else { "its loader" };
+        let event = Event::about("unload", class, format!("{dead} is unreachable"));
+        trace.instant(thread, Event { details: format!("of {}", class.loader), ..event });
+        trace.forget(class);
     }
+}
+
+/// The world is stopped, and the loader is dead. Its class may be gone already.
+pub(crate) fn unloading_loader(loader: Loader) {
+    let Some(observer) = observer() else { return };
+    observer.successions.iter().for_each(|it| it.forget(loader.serial));
+    observer.journal.iter().for_each(|it| it.note_death(loader.serial, observer.record.is_some()));
+}
+
+/// An exception has ended a thread, and `report` tells the program so.
+pub(crate) fn dying<T>(thread: &Thread, thrown: Thrown, report: impl FnOnce() -> T) -> T {
+    let Some(Observer { inquirer: Some(inquirer), journal: Some(journal), .. }) = observer() else {
+        return report();
+    };
+    // The loaders at fault may be garbage by now, and the report may collect them.
+    let incident = inquirer.gather(thread, journal, thrown);
+    let reported = report();
+    incident.into_iter().for_each(|incident| inquirer.explain(thread, incident));
+    reported
 }
 
 /// The program is ending, and its shutdown hooks have yet to run.
 pub(crate) fn before_shutdown(thread: &Thread) {
-    let Some(observer) = observer().filter(|it| it.journal.close()) else { return };
+    let Some(observer) = observer().filter(|it| !it.is_ending.swap(true, AcqRel)) else { return };
+    incident::of_launcher(thread).into_iter().for_each(|thrown| dying(thread, thrown, || ()));
     report_leaks(thread);
-    if let Some(file) = &vm().launch.diagnostics.record_file
-        && let Err(error) = record::write(thread, &observer.journal, file)
-    {
-        print_error(format_args!("error: cannot write {}: {error}", file.display()));
+    if let Some((journal, file)) = observer.journal.as_ref().zip(observer.record.as_ref()) {
+        record::write(thread, journal, file);
     }
 }
 
 pub(crate) fn report_leaks(thread: &Thread) {
-    if let Some(observer) = observer().filter(|_| vm().launch.diagnostics.reports_leaks) {
-        leaks::report(thread, &observer.journal);
+    if let Some(successions) = observer().and_then(|it| it.successions.as_ref()) {
+        leaks::report(thread, successions);
     }
 }
 
-/// The process is about to exit.
-pub(crate) fn finish() {
-    trace().into_iter().for_each(Trace::finish);
+/// The process is about to exit. It has not succeeded if a file that was asked for is not there.
+pub(crate) fn finish(status: i32) -> i32 {
+    let is_traced = trace().is_none_or(Trace::finish);
+    let is_recorded = observer().and_then(|it| it.record.as_ref()).is_none_or(WholeFile::is_kept);
+    if status != 0 || is_traced && is_recorded { status } else { 2 }
 }
 
-/// A name from the program, made safe to print.
-fn printable(text: &str) -> String {
-    text.chars()
-        .flat_map(|it| {
-            if it.is_control() && !matches!(it, '\n' | '\t') {
-                it.escape_default().collect()
-            } else {
-                vec![it]
-            }
-        })
-        .collect()
+/// One line with names from the program in it, made safe to print.
+fn printable(line: &str) -> String {
+    let mut text = String::with_capacity(line.len());
+    for character in line.chars() {
+        let reorders = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+        match character.is_control() || reorders {
+            true => text.extend(character.escape_default()),
+            false => text.push(character),
+        }
+    }
+    text
 }

@@ -1,15 +1,15 @@
 //! The life-cycle trace: a tree on standard error, and a timeline in the Trace Event format.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::PathBuf;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use parentage_program::Diagnostics;
 use parking_lot::Mutex;
 use serde_json::json;
 
 use super::cause::{Stage, Step};
+use super::output::WholeFile;
 use super::printable;
 use crate::machine::print_error;
 use crate::prelude::*;
@@ -25,62 +25,64 @@ pub(super) struct Event<'a> {
 
 impl Event<'static> {
     pub(super) fn about(stage: &'static str, class: Class, cause: String) -> Self {
-        let module = class.module();
-        let is_in_image =
-            module.named.iter().flat_map(|it| &it.location).any(|it| it.starts_with("jrt:"));
-        let is_of_jdk = class.loader.is_privileged() || class.loader.is_reflective || is_in_image;
+        let is_of_jdk = is_of_jdk(class);
         Self { stage, class: class.name(), is_of_jdk, details: String::new(), cause }
     }
+}
+
+pub(super) fn is_of_jdk(class: Class) -> bool {
+    let is_in_image =
+        || class.module().named.iter().flat_map(|it| &it.location).any(|it| it.starts_with("jrt:"));
+    class.loader.is_privileged() || class.loader.is_reflective || is_in_image()
+}
+
+/// How a stage has failed.
+pub(super) fn outcome(thread: &Thread, thrown: Thrown) -> String {
+    format!("with {}", thrown.describe(thread).lines().next().unwrap_or_default())
 }
 
 pub(super) struct Trace {
     prints: bool,
     /// With none, it shows every class that is not the JDK's.
     patterns: Vec<Name>,
-    timeline: Option<Mutex<Timeline>>,
-    resolutions: Mutex<HashSet<(Class, Name)>>,
-}
-
-struct Timeline {
-    path: PathBuf,
-    /// `None` once it is finished, or has failed.
-    file: Option<BufWriter<File>>,
-    named_threads: HashSet<(u32, String)>,
+    timeline: Option<Timeline>,
+    /// What each class has been shown to resolve.
+    resolutions: Mutex<HashMap<Class, HashSet<Name>>>,
 }
 
 impl Trace {
     pub(super) fn new(options: &Diagnostics) -> Result<Option<Self>, (PathBuf, io::Error)> {
-        let timeline = options
-            .trace_file
-            .clone()
-            .map(|path| Timeline::create(path.clone()).map_err(|error| (path, error)));
-        let (timeline, patterns) =
-            (timeline.transpose()?.map(Mutex::new), options.trace_patterns.iter());
-        let patterns = patterns.map(|pattern| Name::from_dotted(pattern)).collect();
-        let is_wanted = options.prints_trace || timeline.is_some();
-        Ok(is_wanted.then(|| Self {
+        let file = options.trace_file.as_deref().map(WholeFile::create).transpose()?;
+        let patterns = options.trace_patterns.iter().filter(|it| !it.is_empty());
+        Ok((options.prints_trace || file.is_some()).then(|| Self {
             prints: options.prints_trace,
-            patterns,
-            timeline,
+            patterns: patterns.map(|pattern| Name::from_dotted(pattern)).collect(),
+            timeline: file.map(Timeline::new),
             resolutions: Mutex::default(),
         }))
     }
 
-    fn shows(&self, event: &Event<'_>) -> bool {
+    fn shows(&self, class: &[u8], is_of_jdk: bool) -> bool {
         match &self.patterns[..] {
-            [] => !event.is_of_jdk,
-            patterns => patterns.iter().any(|pattern| name::matches(pattern, event.class)),
+            [] => !is_of_jdk,
+            patterns => patterns.iter().any(|pattern| name::matches(pattern, class)),
         }
     }
 
-    /// Dex resolves a class again for each instruction.
-    pub(super) fn is_first_resolution(&self, from: Class, class: Class) -> bool {
-        class.is_defined()
-            && (from.dex.is_none() || self.resolutions.lock().insert((from, class.name().into())))
+    /// Only the first is shown: dex resolves a class again for each instruction.
+    pub(super) fn shows_resolution(&self, from: Class, class: Class) -> bool {
+        class != from
+            && class.is_defined()
+            && self.shows(class.name(), is_of_jdk(class))
+            && self.resolutions.lock().entry(from).or_default().insert(class.name().into())
+    }
+
+    pub(super) fn forget(&self, class: Class) {
+        self.resolutions.lock().remove(&class);
     }
 
     pub(super) fn instant(&self, thread: &Thread, event: Event<'_>) {
-        if self.shows(&event) {
+        if self.shows(event.class, event.is_of_jdk) {
             self.emit(thread, &event, "i");
         }
     }
@@ -92,84 +94,101 @@ impl Trace {
         stage: Stage,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let is_shown = self.shows(&event);
+        let is_shown = self.shows(event.class, event.is_of_jdk);
         if is_shown {
             self.emit(thread, &event, "B");
         }
         let step = Step { class: event.class.into(), stage, depth: thread.stack.depth(), is_shown };
         thread.observed.borrow_mut().steps.push(step);
-        let outcome = work();
-        if let Some(thrown) = outcome.as_ref().err().filter(|_| is_shown) {
-            let details =
-                format!("with {}", thrown.describe(thread).lines().next().unwrap_or_default());
-            self.emit(
-                thread,
-                &Event { stage: "fail", details, cause: String::new(), ..event },
-                "i",
-            );
+        let result = work();
+        if let Some(&thrown) = result.as_ref().err().filter(|_| is_shown) {
+            let (details, cause) = (outcome(thread, thrown), String::new());
+            self.emit(thread, &Event { stage: "fail", details, cause, ..event }, "i");
         }
         thread.observed.borrow_mut().steps.pop();
-        if let Some(timeline) = self.timeline.as_ref().filter(|_| is_shown) {
-            timeline
-                .lock()
-                .write(json!({ "ph": "E", "pid": 1, "tid": thread.id, "ts": microseconds() }));
-        }
-        outcome
+        self.timeline.iter().filter(|_| is_shown).for_each(|it| it.end(thread));
+        result
     }
 
     fn emit(&self, thread: &Thread, event: &Event<'_>, phase: &str) {
         let Event { stage, class, details, cause, .. } = event;
         let (title, thread_name) = (format!("{stage} {}", name::dotted(class)), thread.name());
         if self.prints {
-            let indent =
-                "  ".repeat(thread.observed.borrow().steps.iter().filter(|it| it.is_shown).count());
+            let depth = thread.observed.borrow().steps.iter().filter(|it| it.is_shown).count();
             let [details, cause] = [(" ", details), ("; cause: ", cause)].map(|(lead, it)| {
                 if it.is_empty() { String::new() } else { format!("{lead}{it}") }
             });
-            let line = format!("[{thread_name}] {indent}{title}{details}{cause}");
-            print_error(format_args!("{}", printable(&line).replace('\n', "\\n")));
+            let line = format!("[{thread_name}] {}{title}{details}{cause}", "  ".repeat(depth));
+            print_error(format_args!("{}", printable(&line)));
         }
-        if let Some(mut timeline) = self.timeline.as_ref().map(Mutex::lock) {
-            if timeline.named_threads.insert((thread.id, thread_name.clone())) {
-                timeline.write(json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": thread.id, "args": { "name": thread_name } }));
-            }
+        if let Some(timeline) = &self.timeline {
             let args = json!({ "details": details, "cause": cause });
-            timeline.write(json!({ "ph": phase, "name": title, "cat": stage, "pid": 1, "tid": thread.id, "ts": microseconds(), "args": args }));
+            let event = json!({ "ph": phase, "name": title, "cat": stage, "args": args });
+            timeline.add(thread, thread_name, event);
         }
     }
 
-    pub(super) fn finish(&self) {
-        if let Some(mut timeline) = self.timeline.as_ref().map(Mutex::lock) {
-            timeline.attempt(|file| writeln!(file, "\n]").and_then(|()| file.flush()));
-            timeline.file = None;
-        }
+    /// Returns whether the timeline, if there is one, has been written.
+    pub(super) fn finish(&self) -> bool {
+        self.timeline.as_ref().is_none_or(Timeline::finish)
     }
 }
 
-fn microseconds() -> f64 {
-    vm().collector.uptime().as_secs_f64() * 1e6
+struct Timeline {
+    file: WholeFile,
+    tracks: Mutex<Tracks>,
+}
+
+/// The id of a thread is used again, so a track is for an id and a name.
+#[derive(Default)]
+struct Tracks {
+    numbers: HashMap<(u32, String), usize>,
+    /// For each thread, the tracks of the spans that it is in, outermost first.
+    open: HashMap<u32, Vec<usize>>,
 }
 
 impl Timeline {
-    /// The format lets the closing bracket be missing, so a process that is killed leaves a trace.
-    fn create(path: PathBuf) -> io::Result<Self> {
-        let mut file = BufWriter::new(File::create(&path)?);
-        write!(
-            file,
-            "[{}",
-            json!({ "ph": "M", "name": "process_name", "pid": 1, "args": { "name": "parentage run" } })
-        )?;
-        Ok(Self { path, file: Some(file), named_threads: HashSet::new() })
+    fn new(file: WholeFile) -> Self {
+        let args = json!({ "name": "parentage run" });
+        let title = json!({ "ph": "M", "name": "process_name", "pid": 1, "args": args });
+        file.write(format_args!("[{title}"));
+        Self { file, tracks: Mutex::default() }
     }
 
-    fn write(&mut self, event: serde_json::Value) {
-        self.attempt(|file| write!(file, ",\n{event}"));
+    fn add(&self, thread: &Thread, thread_name: String, event: serde_json::Value) {
+        let Tracks { numbers, open } = &mut *self.tracks.lock();
+        let (open, next) = (open.entry(thread.id).or_default(), numbers.len() + 1);
+        let track = open.last().copied().unwrap_or_else(|| {
+            *numbers.entry((thread.id, thread_name)).or_insert_with_key(|(_, name)| {
+                self.write(
+                    next,
+                    json!({ "ph": "M", "name": "thread_name", "args": { "name": name } }),
+                );
+                next
+            })
+        });
+        open.extend((event["ph"] == "B").then_some(track));
+        self.write(track, event);
     }
 
-    fn attempt(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
-        if let Some(Err(error)) = self.file.as_mut().map(write) {
-            print_error(format_args!("error: cannot write {}: {error}", self.path.display()));
-            self.file = None;
+    fn end(&self, thread: &Thread) {
+        let track = self.tracks.lock().open.get_mut(&thread.id).and_then(Vec::pop);
+        track.into_iter().for_each(|track| self.write(track, json!({ "ph": "E" })));
+    }
+
+    fn write(&self, track: usize, mut event: serde_json::Value) {
+        let microseconds = vm().collector.uptime().as_nanos() as f64 / 1e3;
+        (event["pid"], event["tid"], event["ts"]) = (1.into(), track.into(), microseconds.into());
+        self.file.write(format_args!(",\n{event}"));
+    }
+
+    /// What has not ended, such as a deadlocked initializer, lasts until now.
+    fn finish(&self) -> bool {
+        for track in self.tracks.lock().open.drain().flat_map(|(_, open)| open) {
+            self.write(track, json!({ "ph": "E" }));
         }
+        self.file.write(format_args!("\n]\n"));
+        self.file.close();
+        self.file.is_kept()
     }
 }

@@ -124,8 +124,9 @@ impl Thread {
     pub(crate) fn end(&self, uncaught: Option<Thrown>) {
         let Some(peer) = self.peer() else { return };
         if let Some(Thrown(exception)) = uncaught
-            && let Err(Thrown(second)) =
+            && let Err(Thrown(second)) = crate::observe::dying(self, Thrown(exception), || {
                 jdk::thread::DISPATCH_UNCAUGHT.call(self, values![peer, exception])
+            })
         {
             let (class, name) = (second.class(), self.name());
             print_error(format_args!(

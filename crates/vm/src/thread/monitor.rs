@@ -207,7 +207,7 @@ impl Thread {
         monitor.released.notify_one();
 
         let status = if time.is_some() { Status::TimedWaiting } else { Status::Waiting };
-        self.blocking_as(status, Some(Awaited::Notification(object)), || {
+        self.blocking_as(status, Some(self.purpose_of_wait(object, time.is_some())), || {
             self.await_signal(time, |signals| signals.is_notified)
         });
         let mut state = monitor.state.lock();

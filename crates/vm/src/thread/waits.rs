@@ -13,13 +13,15 @@ use crate::prelude::*;
 pub(crate) enum Awaited {
     Lock(Object),
     Notification(Object),
+    /// A `join` of this `java.lang.Thread`, with no limit on the time.
+    End(Object),
     Initialization(Class),
 }
 
 impl Awaited {
     pub(crate) fn object(self) -> Option<Object> {
         match self {
-            Self::Lock(object) | Self::Notification(object) => Some(object),
+            Self::Lock(object) | Self::Notification(object) | Self::End(object) => Some(object),
             Self::Initialization(_) => None,
         }
     }
@@ -29,6 +31,7 @@ impl Awaited {
         match self {
             Self::Lock(object) => vm().monitors.owner_of(object),
             Self::Notification(_) => None,
+            Self::End(peer) => vm().threads.of_peer(peer),
             Self::Initialization(class) => vm().threads.with_id(class.lifecycle.initializer()),
         }
     }
@@ -67,6 +70,17 @@ impl Thread {
         let result = self.blocking(wait);
         *self.waits.current.lock() = None;
         result
+    }
+
+    /// What an `Object.wait` on `object` is for.
+    pub(super) fn purpose_of_wait(&self, object: Object, is_timed: bool) -> Awaited {
+        let is_join =
+            |method: Method| jdk::thread::CLASS.is(method.class) && method.name() == b"join";
+        let is_thread = || object.class().ancestry().any(|it| jdk::thread::CLASS.is(it));
+        match !is_timed && is_thread() && self.frames().take(3).any(|it| is_join(it.method)) {
+            true => Awaited::End(object),
+            false => Awaited::Notification(object),
+        }
     }
 
     pub(crate) fn awaited(&self) -> Option<Awaited> {
