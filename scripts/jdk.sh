@@ -1,10 +1,12 @@
 # shellcheck shell=bash
-# Sourced by the other scripts. Sets JAVA_HOME to a JDK 17 or later, and installs one if need be.
+# Sourced by the other scripts. Sets JAVA_HOME to a JDK that `run` supports, and installs one if need
+# be. A script that cannot use them all first sets `jdk_releases`.
+jdk_releases=${jdk_releases:-8, 17, 21, 25}
 
 is_usable_jdk() {
   local version
   version=$("$1/bin/javac" -version 2>&1) || return 1
-  [[ $version =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17 && BASH_REMATCH[1] <= 25))
+  [[ $version =~ javac\ (1\.)?([0-9]+) && " $jdk_releases," == *" ${BASH_REMATCH[2]},"* ]]
 }
 
 find_jdk() {
@@ -29,7 +31,11 @@ as_root() {
 
 install_jdk() {
   if command -v apt-get >/dev/null; then
-    as_root apt-get update -qq && as_root apt-get install -y -qq default-jdk-headless
+    as_root apt-get update -qq
+    local release
+    for release in 21 17 25; do
+      as_root apt-get install -y -qq "openjdk-$release-jdk-headless" && return
+    done
   elif command -v dnf >/dev/null; then
     as_root dnf install -y java-21-openjdk-devel
   elif command -v brew >/dev/null; then
@@ -42,10 +48,10 @@ if ! command -v cargo >/dev/null; then
   exit 2
 fi
 if ! find_jdk; then
-  echo "No JDK from 17 to 25 was found; installing one." >&2
-  install_jdk >&2
+  echo "No JDK of these releases was found: $jdk_releases. Installing one." >&2
+  install_jdk >&2 || true
   if ! find_jdk; then
-    echo "Install a JDK from 17 to 25, and set JAVA_HOME to it." >&2
+    echo "Install one of them, and set JAVA_HOME to it." >&2
     exit 2
   fi
 fi

@@ -147,6 +147,13 @@ fn lookup_instance_method<C: Class>(
         if flags.is_private() && private == Private::Skipped {
             continue;
         }
+        if flags.is_private()
+            && !flags.is_static()
+            && let failure @ Some(_) = own_failure(class, signature).or(stale)
+        {
+            // HotSpot keeps a failure among the class's own methods, and ahead of a private one.
+            return from_interfaces(failure);
+        }
         if !flags.is_static() {
             return Ok(method);
         }

@@ -61,7 +61,9 @@ impl Artifacts {
                 .iter()
                 .filter_map(|key| Some(jar.manifest()?.main_attribute(key)?.trim()))
                 .find(|version| !version.is_empty());
-            let version = declared.or(file_version).map(str::to_owned);
+            // A jar that others were merged into may have the manifest of one of them.
+            let own_version = file_version.filter(|_| poms.len() > 1);
+            let version = own_version.or(declared).or(file_version).map(str::to_owned);
             Artifact { name: name.to_owned(), version, embedded: false }
         });
         Self { own, poms, own_pom, holders: Mutex::default() }

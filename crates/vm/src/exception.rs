@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use parentage_base::Throwable;
 
+use crate::interpreter::Activation;
 use crate::prelude::*;
+use crate::wording;
 
 /// An exception on its way up. It is rooted like any other object.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +43,10 @@ impl Thread {
 
     #[cold]
     pub(crate) fn null_pointer(&self) -> Thrown {
-        self.error("java/lang/NullPointerException", None)
+        // Later libraries ask for the message when it is wanted. ART has always had one.
+        let is_due = |it: &Activation| jdk::release().is_classic() && it.method.class.dex.is_some();
+        let message = self.frames().next().filter(is_due).and_then(wording::explain_null_pointer);
+        self.error("java/lang/NullPointerException", message.as_deref())
     }
 
     /// For what HotSpot does and this machine does not. docs/run.md lists each.

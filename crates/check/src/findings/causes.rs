@@ -24,9 +24,9 @@ const DROPPED_BY_JDK_11: [&str; 8] = [
     "org/omg/",
 ];
 
-/// A class of each package.
+/// A class of each package, and none for a name that only starts those of packages.
 #[derive(Default)]
-pub(super) struct Packages<'w>(OnceCell<HashMap<&'w [u8], ClassId>>);
+pub(super) struct Packages<'w>(OnceCell<HashMap<&'w [u8], Option<ClassId>>>);
 
 impl<'w> Findings<'_, 'w> {
     /// The finding for a class that `user` needs and its loader does not find.
@@ -75,14 +75,22 @@ impl<'w> Findings<'_, 'w> {
         if original != name::dotted(absent) {
             return format!("no input supplies {original}");
         }
+        if let Some(module) = self.absent_module_for(user, absent) {
+            return format!("no input supplies the module {module}");
+        }
         let packages = self.packages.0.get_or_init(|| {
             let mut packages = HashMap::new();
             for id in catalog.ids().filter(|&id| catalog.entry(id).obstacle.is_none()) {
-                packages.entry(name::package_of(catalog.entry(id).name)).or_insert(id);
+                let own = name::package_of(catalog.entry(id).name);
+                if *packages.entry(own).or_insert(None).get_or_insert(id) == id {
+                    for end in memchr::memchr_iter(b'/', own) {
+                        packages.entry(&own[..end]).or_default();
+                    }
+                }
             }
             packages
         });
-        if let Some(&neighbour) = packages.get(package).filter(|_| !package.is_empty()) {
+        if let Some(&Some(neighbour)) = packages.get(package).filter(|_| !package.is_empty()) {
             return match self.are_of_one_library(user, neighbour) {
                 true => format!("{} lacks classes of its own packages", self.library(user)),
                 false => self.skew(user, neighbour),

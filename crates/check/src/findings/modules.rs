@@ -70,6 +70,16 @@ impl<'w> Findings<'_, 'w> {
         }
     }
 
+    /// The module that the one of `user` requires, that is not there, and that is named for a class.
+    pub(super) fn absent_module_for(&self, user: ClassId, class: &[u8]) -> Option<String> {
+        let (modules, class) = (&self.world.catalog.modules, name::dotted(class));
+        let required = modules.of(self.world.entry(user).source)?.requires();
+        let is_named =
+            |module: &str| class.strip_prefix(module).is_some_and(|it| it.starts_with('.'));
+        let mut absent = required.filter(|it| !it.is_static && modules.named(&it.name).is_none());
+        absent.find(|it| is_named(&it.name)).map(|it| it.name.clone())
+    }
+
     /// Whether some module gets a package from both sources, which the resolver sees before the layer does.
     fn is_exported_twice(&self, package: &[u8], sources: [parentage_program::SourceId; 2]) -> bool {
         let (modules, package) = (&self.world.catalog.modules, name::dotted(package));

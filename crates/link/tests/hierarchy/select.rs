@@ -1,10 +1,10 @@
 //! Which method a receiver runs.
 
 use parentage_base::{AccessFlags, JdkRelease, Signature};
-use parentage_link::select::select_virtual;
+use parentage_link::select::{SelectError, select_interface, select_virtual};
 use parentage_link::{Method, Profile};
 
-use crate::types::{CLASS, Types};
+use crate::types::{CLASS, INTERFACE, Types};
 
 #[test]
 fn a_package_private_method_is_overridden_only_from_its_package() {
@@ -21,4 +21,18 @@ fn a_package_private_method_is_overridden_only_from_its_package() {
     assert_eq!(runs("p/A", "q/B"), types.get("p/A"));
     assert_eq!(runs("p/A", "p/C"), types.get("p/C"));
     assert_eq!(runs("q/B", "p/C"), types.get("p/C"));
+}
+
+#[test]
+fn a_default_made_abstract_again_fails_before_a_private_method_is_found() {
+    let mut types = Types::new();
+    types.declare("Default", INTERFACE, &[], &[("m", AccessFlags::PUBLIC)]);
+    let abstract_again = [("m", AccessFlags::PUBLIC | AccessFlags::ABSTRACT)];
+    types.declare("Abstract", INTERFACE, &["Default"], &abstract_again);
+    types.declare("Fails", CLASS, &["Abstract"], &[("m", AccessFlags::PRIVATE)]);
+    types.declare("Hides", CLASS, &["Default"], &[("m", AccessFlags::PRIVATE)]);
+    let resolved = Method::declared_in(types.get("Default"), Signature::new(b"m", b"()V")).unwrap();
+    let select = |it| select_interface(Profile::hotspot(JdkRelease(8)), types.get(it), resolved);
+    assert!(matches!(select("Fails"), Err(SelectError::Unimplemented)));
+    assert!(matches!(select("Hides"), Err(SelectError::NotPublic(_))));
 }

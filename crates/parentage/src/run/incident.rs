@@ -17,6 +17,9 @@ use parentage_vm::{Definition, Exception, Incident, LiveLoader, Place, Twin};
 
 use crate::{Failure, text};
 
+/// How many frames count as entry points. Each costs a lookup.
+const MOST_CALLERS: usize = 32;
+
 pub(super) fn explain(incident: Incident) {
     let symptom = Symptom::of(&incident.chain.iter().map(thrown).collect::<Vec<_>>());
     let page = match (&incident.twins, symptom) {
@@ -82,11 +85,19 @@ fn examine_on_a_pool(incident: &Incident, symptom: Symptom) -> Result<Explanatio
 fn examine(incident: &Incident, mut symptom: Symptom) -> Result<Explanation, Failure> {
     let mut program = open(incident)?;
     let asker = note_refusal(&mut program, incident, &symptom)?;
-    let mut places = incident.chain.iter().rev().flat_map(|it| &it.places);
-    let place = symptom.at.as_ref().and_then(|at| places.find(|it| it.class == at.class));
+    let places = || incident.chain.iter().rev().flat_map(|it| &it.places);
+    let place = symptom.at.as_ref().and_then(|at| places().find(|it| it.class == at.class));
 
-    // What was running is reached, whatever `check` would make of the program's entry points.
-    let entries = place.iter().map(|it| it.class.clone()).collect();
+    // What was running is reached, whatever `check` would make of the program's entry points. So a
+    // fix must not break the callers either.
+    let is_checked = |it: &&Place| {
+        let found = |loader| parentage_check::which(&program, &it.class, Some(loader));
+        it.loader.as_deref().is_some_and(|loader| found(loader).is_ok_and(|it| it.found))
+    };
+    let mut running: Vec<_> = places().take(MOST_CALLERS).chain(place).collect();
+    running.sort_by_key(|it| &it.class);
+    running.dedup_by_key(|it| &it.class);
+    let entries = running.into_iter().filter(is_checked).map(|it| it.class.clone()).collect();
     let mut options = Options { entries, lists_notes: true, ..Options::default() };
     let check = |options: &Options| parentage_check::check(&program, options, &(), |it| it);
     let mut report = check(&options).or_else(|_| {

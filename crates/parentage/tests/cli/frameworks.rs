@@ -78,8 +78,10 @@ fn guards_that_libraries_write_are_followed() {
     assert_eq!(folder.tool("java", "-cp app Main").status, 0);
     assert_eq!(folder.errors("--main Main app"), NO_ERRORS);
 
-    let body =
-        r#"if (Util.has("Task")) Gone.a(); new Task().run(); Util.type("Default").newInstance();"#;
-    let errors = program(body, &[("Util.java", helpers)]).errors("--main Main app");
-    assert_eq!(errors, ["missing-class Default", "missing-class Main", "missing-class Task"]);
+    let errors = |body| program(body, &[("Util.java", helpers)]).errors("--main Main app");
+    assert_eq!(
+        errors(r#"if (Util.has("Task")) Gone.a(); new Task().run();"#),
+        ["missing-class Main", "missing-class Task"]
+    );
+    assert_eq!(errors(r#"Util.type("Default").newInstance();"#), ["missing-class Default"]);
 }

@@ -7,6 +7,7 @@ mod bad_input;
 #[path = "../scenarios/case.rs"]
 mod case;
 mod check;
+mod costly;
 mod diff;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod examples;

@@ -2,14 +2,17 @@
 
 use super::*;
 
-/// Asserts the kind of the one error, if any, and gives its fix.
+/// Asserts the kind of the error that comes first, if any, and gives its fix. All have one cause.
 #[track_caller]
 fn launch(folder: &Folder, line: &str, kind: Option<&str>) -> Option<String> {
     let (real, report) = (
         folder.tool("java", line),
         folder.run(&format!("check --format json -- java {line}")).json(),
     );
-    let error = report["findings"].as_array().unwrap().iter().find(|it| it["severity"] == "error");
+    let findings = report["findings"].as_array().unwrap();
+    let errors = || findings.iter().filter(|it| it["severity"] == "error");
+    let error = errors().min_by_key(|it| it["phase"] != "load");
+    assert!(errors().all(|it| it["cause"] == error.unwrap()["cause"]), "{report}");
     assert_eq!(error.map(|it| it["kind"].as_str().unwrap()), kind, "{report}");
     let printed = real.stdout + &real.stderr;
     assert_eq!(real.status != 0, error.is_some(), "{printed}");

@@ -119,6 +119,30 @@ fn described_loaders_are_built_and_the_boot_path_comes_first() {
 }
 
 #[test]
+fn the_boot_path_of_jdk_8_is_replaced_prepended_and_appended() {
+    let folder = Folder::with_main(
+        r#"Class<?> shared = Class.forName("Shared");
+        System.out.println(shared.getMethods()[0].getName() + " " + shared.getClassLoader());"#,
+    );
+    for name in ["first", "last"] {
+        folder.jar(&format!("{name}.jar"), [("Shared", &library("Shared", &[name]))]);
+    }
+    for jdk in runnable_jdks().filter(|jdk| !jdk.release.has_modules()) {
+        let own = std::env::join_paths(jdk.boot_class_path(&Default::default())).unwrap();
+        let replaced = format!("-Xbootclasspath:{}:first.jar", own.display());
+        for (options, winner) in
+            [("", "last"), ("-Xbootclasspath/p:first.jar", "first"), (&replaced, "first")]
+        {
+            let arguments = format!("-Xbootclasspath/a:last.jar {options} -cp app Main");
+            let ours = folder.launch(&arguments, jdk);
+            let words: Vec<_> = arguments.split_whitespace().collect();
+            let real = call(jdk.home.join("bin/java"), &words, folder.0.path(), jdk);
+            assert_eq!([ours.stdout, real.stdout], [(); 2].map(|()| format!("{winner} null\n")));
+        }
+    }
+}
+
+#[test]
 fn verbose_class_shows_loading_and_unloading() {
     let folder = Folder::with_main(
         r#"new java.net.URLClassLoader(new java.net.URL[] { new java.io.File("lib.jar").toURI().toURL() }).loadClass("Gone");

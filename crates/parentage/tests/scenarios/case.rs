@@ -37,6 +37,7 @@ pub(crate) struct Spec {
     also: Vec<Expectation>,
     build: BTreeMap<String, Vec<String>>,
     release: Option<u16>,
+    since: Option<u16>,
     jdk: Option<String>,
     setup: Option<String>,
     #[serde(default)]
@@ -105,7 +106,7 @@ impl Case {
     pub(crate) fn runs_on(&self, jdk: &Jdk) -> bool {
         let is_wanted =
             self.spec.jdk.as_ref().is_none_or(|it| *it == format!("jdk{}", jdk.release));
-        is_wanted && jdk.release.at_least(self.spec.release.unwrap_or(8))
+        is_wanted && jdk.release.at_least(self.spec.since.or(self.spec.release).unwrap_or(8))
     }
 
     pub(crate) fn formats(&self) -> &'static [Format] {

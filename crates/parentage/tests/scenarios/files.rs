@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use parentage_source::fixture::{JarBuilder, write_file};
 
-use crate::support::{JDK, call};
+use crate::support::{JDK, JDKS, call};
 
 /// The path and the content of each file that stands under a `-- path --` line.
 pub(super) fn sections(text: &str) -> impl Iterator<Item = (&str, String)> {
@@ -34,15 +34,16 @@ pub(super) fn built_once(name: &str, inputs: impl Hash, build: impl FnOnce(&Path
     folder
 }
 
-/// Compiles `src/PART` into `PART`.
+/// Compiles `src/PART` into `PART`, with the first JDK that knows the release.
 pub(super) fn javac(folder: &Path, part: &str, release: u16, class_path: &[String]) {
+    let jdk = JDKS.iter().find(|jdk| jdk.release.at_least(release)).unwrap();
     let release = release.to_string();
     let class_path = if class_path.is_empty() { "none".to_owned() } else { class_path.join(":") };
     let sources = files_under(&folder.join("src").join(part));
     let mut arguments =
         vec!["-J-XX:TieredStopAtLevel=1", "--release", &release, "-cp", &class_path, "-d", part];
     arguments.extend(sources.iter().map(|it| it.to_str().unwrap()));
-    must(JDK.home.join("bin/javac"), &arguments, folder);
+    must(jdk.home.join("bin/javac"), &arguments, folder);
 }
 
 pub(super) fn must(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) {

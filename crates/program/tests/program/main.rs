@@ -74,6 +74,7 @@ impl Workspace {
             jdk: existing("jdk"),
             loaders: existing("loaders.toml"),
             android,
+            given: Vec::new(),
         })
     }
 

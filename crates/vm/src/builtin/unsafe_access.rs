@@ -250,8 +250,11 @@ pub(crate) fn copy_swapped(
     bytes: i64,
     size: i64,
 ) {
+    if bytes == 0 {
+        return;
+    }
     copy(thread, Ignored, source, from, target, to, bytes);
-    // SAFETY: as for `get`.
+    // SAFETY: as for `get`. With something to copy, the address is not null.
     let copied = unsafe { std::slice::from_raw_parts_mut(address(target, to), bytes as usize) };
     copied.chunks_mut(size as usize).for_each(<[u8]>::reverse);
 }
@@ -312,6 +315,7 @@ fn park(thread: &Thread, _: This, is_absolute: bool, time: i64) {
 }
 
 fn load_average(_: &Thread, _: This, into: Array, count: i32) -> i32 {
-    // SAFETY: the library has checked that the array holds that many doubles.
+    let count = count.clamp(0, into.length() as i32);
+    // SAFETY: the array holds that many doubles.
     unsafe { libc::getloadavg(into.element_address(0).cast(), count) }
 }

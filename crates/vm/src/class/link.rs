@@ -16,6 +16,9 @@ impl Class {
 
     fn link_now(self, thread: &Thread) -> Result {
         thread.check_native_stack()?;
+        if jdk::release().is_classic() && self.dex.is_none() {
+            self.ensure_no_supertype_failed(thread)?;
+        }
         for supertype in prerequisites(self.profile(), self) {
             supertype
                 .link(thread)
@@ -37,6 +40,15 @@ impl Class {
         }
         self.lifecycle.set_linked();
         Ok(())
+    }
+
+    /// JDK 8 does not link a class whose direct supertype has failed to initialize.
+    fn ensure_no_supertype_failed(self, thread: &Thread) -> Result {
+        let mut direct = self.superclass.into_iter().chain(parentage_link::Class::interfaces(self));
+        match direct.find(|it| it.lifecycle.failure.get().is_some()) {
+            Some(failed) => throw!(thread, NoClassDefFoundError, "{failed}"),
+            None => Ok(()),
+        }
     }
 
     fn verify(self, linker: &mut Linker<'_>) -> Result {

@@ -2,12 +2,16 @@
 //! in that format and against a constant pool, and dex keeps the other attributes as annotations
 //! ("Dalvik executable format", System annotations).
 
+use parentage_base::JdkRelease;
 use parentage_classfile::ParseOptions;
 use parentage_classfile::assembler::{ClassWriter, MemberWriter, table, words};
 use parentage_dex::{Annotation, ClassDef, DexFile, EncodedAnnotation, EncodedValue};
 
 use crate::class::OwnedFile;
 use crate::prelude::*;
+
+/// One that has every attribute of a view, whichever JDK reads them.
+const RELEASE: JdkRelease = JdkRelease(17);
 
 type Attribute = (&'static str, Vec<u8>);
 
@@ -16,7 +20,7 @@ type Attribute = (&'static str, Vec<u8>);
 pub(super) fn build(class: ClassDef<'_>) -> Option<OwnedFile> {
     let (dex, annotations) = (class.dex(), class.annotations());
     let mut view = View { dex, out: ClassWriter::new(class.name()), room: 60_000 };
-    view.out.version(61);
+    view.out.version(RELEASE.class_version());
     let own: Vec<_> = annotations.of_class().collect();
     let add = |member: &mut MemberWriter, attributes: Vec<Attribute>| {
         attributes.into_iter().for_each(|(name, content)| _ = member.attribute(name, content));
@@ -51,7 +55,7 @@ pub(super) fn build(class: ClassDef<'_>) -> Option<OwnedFile> {
         view.out.attribute(name, content);
     }
     let fits = class.fields().count().max(class.methods().count()) <= u16::MAX.into();
-    let options = ParseOptions { trusted: true, ..ParseOptions::new(vm().jdk.release) };
+    let options = ParseOptions { trusted: true, ..ParseOptions::new(RELEASE) };
     OwnedFile::parse(fits.then(|| view.out.finish())?, options).ok()
 }
 

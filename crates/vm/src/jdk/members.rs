@@ -135,6 +135,7 @@ known! {
         CAUSE = "cause",
         STACK_TRACE = "stackTrace",
         UNASSIGNED_STACK = "UNASSIGNED_STACK",
+        GET_CAUSE = "getCause" "()Ljava/lang/Throwable;",
         PRINT_STACK_TRACE = "printStackTrace" "()V",
     }
     error = "java/lang/Error" {}

@@ -55,6 +55,8 @@ fn classic_properties() -> Vec<(String, OsString)> {
         ("java.endorsed.dirs", jdk.lib().join("endorsed").into()),
         ("java.ext.dirs", joined(vec![jdk.lib().join("ext"), "/usr/java/packages/lib/ext".into()])),
         ("java.class.path", class_path.unwrap_or_else(|| ".".into())),
+        // A jar that is truncated while its directory is mapped would kill the process.
+        ("sun.zip.disableMemoryMapping", "true".into()),
         // As much as the heap.
         ("sun.nio.MaxDirectMemorySize", "-1".into()),
     ];

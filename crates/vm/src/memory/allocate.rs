@@ -4,6 +4,7 @@ use parentage_heap::{Budget, SizeClass};
 
 use super::SoftPolicy;
 use crate::prelude::*;
+use crate::wording;
 
 impl Thread {
     /// An instance, if the thread has a cell at hand. It is not rooted.
@@ -60,7 +61,7 @@ impl Thread {
     pub(crate) fn new_array(&self, class: Class, length: i32) -> Result<Array> {
         const MAX_LENGTH: i32 = i32::MAX - 2;
         match length {
-            ..0 => throw!(self, NegativeArraySizeException, "{length}"),
+            ..0 => Err(wording::negative_length(self, length)),
             0..=MAX_LENGTH => {
                 let object = self.allocate_cell(Some(class), array_bytes(class, length))?;
                 Ok(Array::with_length(object, length))
@@ -70,8 +71,8 @@ impl Thread {
     }
 
     pub(crate) fn new_multi_array(&self, class: Class, lengths: &[i32]) -> Result<Array> {
-        if let Some(length) = lengths.iter().find(|&&length| length < 0) {
-            throw!(self, NegativeArraySizeException, "{length}");
+        if let Some(&length) = lengths.iter().find(|&&length| length < 0) {
+            return Err(wording::negative_length(self, length));
         }
         let array = self.new_array(class, lengths[0])?;
         if let Some(component) = class.component.filter(|_| lengths.len() > 1) {

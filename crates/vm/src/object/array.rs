@@ -101,8 +101,10 @@ impl Array {
     #[inline]
     pub(crate) fn copy_to(self, from: usize, target: Self, to: usize, count: usize) {
         let kind = self.element_kind();
+        assert!(kind == target.element_kind());
+        assert!(from + count <= self.length() && to + count <= target.length());
         let (source, target) = (self.element_address(from), target.element_address(to));
-        // SAFETY: the caller has checked the kinds and the bounds.
+        // SAFETY: the kinds and the bounds have just been checked.
         unsafe {
             if kind != Kind::Reference {
                 return source.copy_to(target, count * kind.bytes());

@@ -99,7 +99,10 @@ impl Inquirer {
         journal: &Journal,
         thrown: Thrown,
     ) -> Option<Incident> {
-        let causes = std::iter::successors(Some(thrown), |it| it.cause(thread)).take(CAUSES_KEPT);
+        // Some wrappers, such as that of reflection, keep their cause in a field of their own.
+        let cause = |it: &Thrown| jdk::throwable::GET_CAUSE.call(thread, values![it.0]).ok();
+        let causes = std::iter::successors(Some(thrown), |it| cause(it)?.object().map(Thrown));
+        let causes = causes.take(CAUSES_KEPT);
         let chain: Vec<_> = causes.map(|it| (it, backtrace::recorded(thread, it.0).0)).collect();
         let words = chain.iter().map(|(thrown, _)| thrown.describe(thread)).collect();
         if !chain.iter().any(|it| is_of_loading(it.0)) || !self.seen.lock().insert(words) {
@@ -148,13 +151,10 @@ pub(super) fn of_launcher(thread: &Thread) -> Option<Thrown> {
     let is_giving_up = |method: Method| {
         jdk::launcher_helper::CLASS.is(method.class)
             && method.name() == b"abort"
-            && method
-                .signature()
-                .descriptor
-                .starts_with(b"(Ljava/lang/String;Ljava/lang/Throwable;")
+            && method.signature().descriptor.starts_with(b"(Ljava/lang/Throwable;")
     };
     let (_, argument) = thread.frames_with_arguments().find(|it| is_giving_up(it.0.method))?;
-    thread.root(argument(1).object()).map(Thrown)
+    thread.root(argument(0).object()).map(Thrown)
 }
 
 fn is_of_loading(thrown: Thrown) -> bool {

@@ -189,7 +189,8 @@ impl Thread {
 
     fn owned_monitor(&self, object: Object) -> Result<Arc<Monitor>> {
         if !self.holds_lock(object) {
-            throw!(self, IllegalMonitorStateException, "current thread is not owner");
+            let message = crate::wording::unless_classic("current thread is not owner");
+            return Err(self.error("java/lang/IllegalMonitorStateException", message));
         }
         Ok(vm().monitors.of(object))
     }

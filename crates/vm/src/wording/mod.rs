@@ -72,6 +72,13 @@ pub(crate) fn unless_classic(message: &str) -> Option<&str> {
     (!jdk::release().is_classic()).then_some(message)
 }
 
+#[cold]
+pub(crate) fn negative_length(thread: &Thread, length: i32) -> Thrown {
+    let message = length.to_string();
+    let message = if is_in_dex(thread) { Some(&*message) } else { unless_classic(&message) };
+    thread.error("java/lang/NegativeArraySizeException", message)
+}
+
 fn spell_method(qualifier: &str, signature: Signature<'_>) -> String {
     let descriptor = MethodDescriptor(signature.descriptor);
     let parameters: Vec<_> = descriptor.parameters().map(|it| it.to_string()).collect();

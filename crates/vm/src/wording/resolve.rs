@@ -56,6 +56,10 @@ pub(crate) fn member_error(
     how: Use,
     error: Error,
 ) -> Thrown {
+    let writes_another = matches!(error, LinkError::FinalFieldWrite(it) if it.class != from);
+    if writes_another && jdk::release().is_classic() && from.dex.is_none() {
+        return thread.error("java/lang/IllegalAccessError", None);
+    }
     // ART has no words for a broken constraint, as it imposes none.
     if let Some(dex) = from.dex().filter(|_| !matches!(error, LinkError::LoaderConstraint { .. })) {
         let (within, reference) = match how {

@@ -7,6 +7,6 @@ public final class Receipt {
   private Receipt() {}
 
   public static void print(Money total) {
-    System.out.println("Total: " + total);
+    System.out.println("Total: ".concat(total.toString()));
   }
 }

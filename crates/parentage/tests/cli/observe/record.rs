@@ -114,6 +114,9 @@ fn plug_ins_that_were_appended_are_on_the_hosts_path() {
             "--record-loaders loaders.toml -cp host.dex host.Host prices-2.dex shop.dex";
         assert_eq!(folder.launch(arguments, jdk).status, 1);
         assert_eq!(loaders(&folder), ["PathClassLoader platform host.dex prices-2.dex shop.dex"]);
-        assert_eq!(folder.errors("--loaders loaders.toml"), ["missing-method shop.Shop"]);
+        assert_eq!(
+            folder.errors("--loaders loaders.toml --entry shop.*"),
+            ["missing-method shop.Shop"]
+        );
     }
 }

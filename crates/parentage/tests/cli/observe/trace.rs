@@ -34,8 +34,8 @@ fn each_initialization_has_its_trigger() {
         assert_says(
             &trace,
             &[
-                "] load Main$Passive by ",
-                "]   load Main$Base by …; cause: the superclass of Main$Derived",
+                " load Main$Passive by ",
+                "   load Main$Base by …; cause: the superclass of Main$Derived",
             ],
         );
     }

@@ -12,9 +12,17 @@ public final class DelegateLastClassLoader extends PathClassLoader {
     registerAsParallelCapable();
   }
 
-  private static final ClassLoader BOOT = getPlatformClassLoader();
+  private static final ClassLoader BOOT = loaderOfTheJdk();
 
   private final boolean delegateResourceLoading;
+
+  private static ClassLoader loaderOfTheJdk() {
+    try {
+      return getPlatformClassLoader();
+    } catch (NoSuchMethodError onJdk8) {
+      return new java.net.URLClassLoader(new URL[0], null);
+    }
+  }
 
   public DelegateLastClassLoader(String dexPath, ClassLoader parent) {
     this(dexPath, null, parent);

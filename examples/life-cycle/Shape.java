@@ -1,0 +1,6 @@
+/** A superclass, which is loaded and initialized before its subclasses. */
+public class Shape {
+  static {
+    System.out.println("Shape is initialized");
+  }
+}
