@@ -63,6 +63,7 @@ pub struct Declaration {
     fields: Members,
     methods: Members,
     has_final_methods: bool,
+    has_concrete_instance_methods: bool,
     nest_host: Option<Text>,
     nest_members: Vec<Text>,
     permitted_subclasses: Option<Vec<Text>>,
@@ -99,6 +100,11 @@ impl Declaration {
     /// Whether any method that a subclass inherits is final.
     pub fn has_final_methods(&self) -> bool {
         self.has_final_methods
+    }
+
+    /// Whether any method is neither abstract nor static, as an interface's default is.
+    pub fn has_concrete_instance_methods(&self) -> bool {
+        self.has_concrete_instance_methods
     }
 
     pub fn nest_host(&self) -> Option<&[u8]> {
@@ -252,6 +258,7 @@ impl DeclarationBuilder {
         let method = self.member(name, descriptor, flags);
         self.0.methods.list.push(method);
         self.0.has_final_methods |= flags.is_final() && !flags.is_static() && !flags.is_private();
+        self.0.has_concrete_instance_methods |= !flags.is_abstract() && !flags.is_static();
     }
 
     pub fn nest_host(&mut self, name: &[u8]) {

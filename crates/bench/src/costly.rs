@@ -22,8 +22,8 @@ pub const INPUTS: [Input; 15] = [
     Input { file: "wide-interface.jar", make: wide_interface },
     Input { file: "final-methods.jar", make: final_methods },
     Input { file: "lattice.jar", make: lattice },
-    Input { file: "deep-lookups.jar", make: || deep_calls("java/lang/Object") },
-    Input { file: "missing-methods.jar", make: || deep_calls("Absent") },
+    Input { file: "deep-lookups.jar", make: || deep_calls(MANY / 2) },
+    Input { file: "missing-methods.jar", make: || deep_calls(0) },
     Input { file: "many-receivers.jar", make: many_receivers },
     Input { file: "initializer-cycle.jar", make: initializer_cycle },
     Input { file: "many-handlers.jar", make: many_handlers },
@@ -110,12 +110,10 @@ fn lattice() -> Vec<u8> {
     add_classes(jar, "C", MANY, |_, class| _ = class.interface(&lowest)).to_bytes()
 }
 
-/// Calls, times the superclasses that each is looked up in. Unless `root` is `Object`, the methods
-/// are not there.
-fn deep_calls(root: &str) -> Vec<u8> {
+/// Calls, times the superclasses that each is looked up in. The topmost declares so many of them.
+fn deep_calls(declared: usize) -> Vec<u8> {
     let jar = classes("C", DEEP, |number, class| match number {
-        0 if root == "Absent" => {}
-        0 => add_empty_methods(class, AccessFlags::PUBLIC, "m", MANY / 2),
+        0 => add_empty_methods(class, AccessFlags::PUBLIC, "m", declared),
         _ => _ = class.superclass(format!("C{}", number - 1)),
     });
     let lowest = format!("C{}", DEEP - 1);
@@ -183,5 +181,7 @@ fn large_lines() -> Vec<u8> {
         let code = code.op(ReturnVoid, 0);
         dex::Class::new(&format!("C{number}")).method(PUBLIC_STATIC, "go", "()V", code)
     };
-    (0..2_000).map(class).fold(dex::DexWriter::new(35), dex::DexWriter::class).finish()
+    let root = dex::Class::new("java/lang/Object");
+    let classes = [root].into_iter().chain((0..2_000).map(class));
+    classes.fold(dex::DexWriter::new(35), dex::DexWriter::class).finish()
 }

@@ -2,6 +2,7 @@
 
 use parentage_base::{Signature, name};
 
+use crate::distinct::Distinct;
 use crate::{Class, Method};
 
 /// The method that initializes `class`, if it has one.
@@ -15,17 +16,18 @@ pub fn prerequisites<C: Class>(class: C) -> Vec<C> {
     if class.is_interface() {
         return Vec::new();
     }
-    let mut interfaces = Vec::new();
+    let mut interfaces = Distinct::default();
     if class.all_interfaces().any(declares_concrete_instance_method) {
         enumerate_superinterfaces(class, &mut interfaces);
-        interfaces.retain(|&interface| declares_concrete_instance_method(interface));
     }
+    let interfaces = interfaces.into_vec().into_iter();
+    let interfaces = interfaces.filter(|&it| declares_concrete_instance_method(it));
     class.superclass().into_iter().chain(interfaces).collect()
 }
 
-fn enumerate_superinterfaces<C: Class>(class: C, order: &mut Vec<C>) {
+fn enumerate_superinterfaces<C: Class>(class: C, order: &mut Distinct<C>) {
     for interface in class.interfaces() {
-        if !order.contains(&interface) {
+        if !order.contains(interface) {
             enumerate_superinterfaces(interface, order);
             order.push(interface);
         }
@@ -33,6 +35,5 @@ fn enumerate_superinterfaces<C: Class>(class: C, order: &mut Vec<C>) {
 }
 
 pub(crate) fn declares_concrete_instance_method<C: Class>(interface: C) -> bool {
-    let mut methods = interface.declaration().methods();
-    methods.any(|method| !method.flags.is_abstract() && !method.flags.is_static())
+    interface.declaration().has_concrete_instance_methods()
 }

@@ -18,6 +18,7 @@ pub mod wording;
 
 mod access;
 mod constraint;
+mod distinct;
 mod error;
 mod hierarchy;
 mod profile;

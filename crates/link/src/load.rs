@@ -1,9 +1,9 @@
 //! Deriving a class from its declaration (JVMS 5.3.5): its supertypes, and what they permit.
 
-use hashbrown::HashSet;
 use parentage_base::{AccessFlags, Declaration, name};
 
 use crate::access::{check_class_access, is_in_package_of};
+use crate::distinct::Distinct;
 use crate::error::find_class;
 use crate::hierarchy::is_virtual;
 use crate::lookup::lookup_virtual;
@@ -187,21 +187,12 @@ fn lookup_hidden_implementation<C: Class>(
 }
 
 fn all_interfaces<C: Class>(superclass: Option<C>, direct: &[C]) -> Vec<C> {
-    /// Up to this many, a scan beats a set.
-    const SCANNED: usize = 64;
-    let mut all: Vec<C> = superclass.into_iter().flat_map(Class::all_interfaces).collect();
-    let mut seen = HashSet::new();
+    let mut all: Distinct<C> = superclass.into_iter().flat_map(Class::all_interfaces).collect();
     let inherited = direct.iter().flat_map(|interface| interface.all_interfaces());
     for interface in inherited.chain(direct.iter().copied()) {
-        let is_new = if all.len() < SCANNED {
-            !all.contains(&interface)
-        } else {
-            seen.extend(all[seen.len()..].iter().copied());
-            !seen.contains(&interface)
-        };
-        if is_new {
+        if !all.contains(interface) {
             all.push(interface);
         }
     }
-    all
+    all.into_vec()
 }

@@ -24,6 +24,9 @@ const DROPPED_BY_JDK_11: [&str; 8] = [
     "org/omg/",
 ];
 
+/// What it costs to look into a hidden copy that has been read before.
+const COPY_STEPS: usize = 256;
+
 /// A class of each package, and none for a name that only starts those of packages.
 #[derive(Default)]
 pub(super) struct Packages<'w>(OnceCell<HashMap<&'w [u8], Option<ClassId>>>);
@@ -163,6 +166,7 @@ impl<'w> Findings<'_, 'w> {
         finding.copies = vec![copy(used.id(), CopyStatus::Loaded, false)];
         for winner in suspects {
             let copies = catalog.copies(winner.declared().name());
+            let copies = copies.inspect(|_| winner.account().spend(COPY_STEPS));
             for hidden in
                 copies.filter(|&id| id != winner.id() && catalog.rank(loader, id).is_some())
             {

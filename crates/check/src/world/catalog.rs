@@ -43,9 +43,16 @@ pub(crate) struct Entry<'p> {
     /// Whether its loader asks all the others first, whatever its delegation.
     comes_last: bool,
     next_copy: Option<ClassId>,
+    /// The next copy that a search does not simply reach just after this one.
+    next_rival: Option<ClassId>,
 }
 
 impl Entry<'_> {
+    /// All that decides how early a search reaches it.
+    fn standing(&self) -> (LoaderId, LoaderId, bool, bool) {
+        (self.loader, self.answered_by, self.comes_last, self.obstacle.is_some())
+    }
+
     pub(crate) fn is_platform(&self) -> bool {
         self.origin == EntryOrigin::Platform
     }
@@ -83,6 +90,8 @@ pub(crate) struct Catalog<'p> {
     pub program: &'p Program,
     pub modules: Modules<'p>,
     pub has_stand_ins: bool,
+    /// Whether a live loader is known to have chosen among its copies.
+    has_answers: bool,
     entries: Vec<Entry<'p>>,
     first_copies: HashTable<ClassId>,
     hasher: DefaultHashBuilder,
@@ -105,13 +114,27 @@ impl<'p> Catalog<'p> {
             let hash = |other: &ClassId| hasher.hash_one(entries[other.index()].name);
             match first_copies.entry(hasher.hash_one(name), same, hash) {
                 Slot::Occupied(mut first) => {
-                    entries[index].next_copy = Some(std::mem::replace(first.get_mut(), id));
+                    let next = std::mem::replace(first.get_mut(), id);
+                    let is_rival = entries[next.index()].standing() != entries[index].standing();
+                    let rival =
+                        if is_rival { Some(next) } else { entries[next.index()].next_rival };
+                    (entries[index].next_copy, entries[index].next_rival) = (Some(next), rival);
                 }
                 Slot::Vacant(vacant) => drop(vacant.insert(id)),
             }
         }
         let search_orders = program.search_orders();
-        Ok(Self { program, modules, has_stand_ins, entries, first_copies, hasher, search_orders })
+        let has_answers = program.loaders.iter().any(|it| !it.answers.is_empty());
+        Ok(Self {
+            program,
+            modules,
+            has_stand_ins,
+            has_answers,
+            entries,
+            first_copies,
+            hasher,
+            search_orders,
+        })
     }
 
     pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
@@ -144,17 +167,29 @@ impl<'p> Catalog<'p> {
     }
 
     /// Every copy of a name, whoever can see it.
-    #[inline]
     pub(crate) fn copies(&self, name: &[u8]) -> impl Iterator<Item = ClassId> + use<'_, 'p> {
+        std::iter::successors(self.first_copy(name), |&id| self.entry(id).next_copy)
+    }
+
+    /// Those that some loader could get. A path may have thousands, and only its first counts.
+    #[inline]
+    fn rivals(&self, first: Option<ClassId>) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(first, |&id| match self.has_answers {
+            true => self.entry(id).next_copy,
+            false => self.entry(id).next_rival,
+        })
+    }
+
+    #[inline]
+    fn first_copy(&self, name: &[u8]) -> Option<ClassId> {
         let same = |&id: &ClassId| self.entry(id).name == name;
-        let first = self.first_copies.find(self.hasher.hash_one(name), same).copied();
-        std::iter::successors(first, |&id| self.entry(id).next_copy)
+        self.first_copies.find(self.hasher.hash_one(name), same).copied()
     }
 
     /// The copy that a loader gets when it is asked for a name.
     #[inline]
     pub(crate) fn find(&self, loader: LoaderId, name: &[u8]) -> Option<ClassId> {
-        self.copies(name)
+        self.rivals(self.first_copy(name))
             .filter_map(|id| Some((self.rank(loader, id)?, id)))
             .min()
             .map(|(_, id)| id)
@@ -168,8 +203,9 @@ impl<'p> Catalog<'p> {
 
     /// Whether two loaders each define a class of this name.
     pub(crate) fn has_twins(&self, name: &[u8]) -> bool {
-        self.copies(name).nth(1).is_some()
-            && self.copies(name).filter(|&id| self.is_defined(id)).count() > 1
+        let first = self.first_copy(name);
+        self.rivals(first).nth(1).is_some()
+            && self.rivals(first).filter(|&id| self.is_defined(id)).nth(1).is_some()
     }
 
     /// The names that two loaders each define, some of them more than once.
@@ -272,6 +308,7 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>, entries: &mut V
                     answered_by,
                     comes_last,
                     next_copy: None,
+                    next_rival: None,
                 }
             }));
         }
@@ -295,6 +332,7 @@ fn list_stand_ins(program: &Program) -> Vec<Entry<'_>> {
             answered_by: loader,
             comes_last: false,
             next_copy: None,
+            next_rival: None,
         }
     };
     stand_ins::needed(files).into_iter().zip(sources.take(1).cycle()).map(stand_in).collect()

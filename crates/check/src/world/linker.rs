@@ -10,6 +10,9 @@ use parentage_source::Reader;
 use super::class::Loaded;
 use super::{Class, ClassId, LinkError, ParseDefect, World};
 
+/// What it costs to look for a method in one class.
+const LOOKUP_STEPS: usize = 16;
+
 /// Why a loader gives no class for a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unloadable {
@@ -111,6 +114,9 @@ impl<'w> Linker<'w> {
             return Err(Blame::Other(id));
         }
         let account = world.account(id);
+        let with_finals = supertypes.superclass.into_iter().flat_map(Class::ancestry);
+        let with_finals = with_finals.filter(|it| it.declared().has_final_methods()).count();
+        account.spend(LOOKUP_STEPS * with_finals * declaration.methods().len());
         account.keep(size_of::<Class<'w>>() * supertypes.all_interfaces.capacity());
         Ok(Loaded {
             id,

@@ -40,7 +40,7 @@ use meter::{Exhausted, Meter};
 use parse::Parsed;
 
 /// What a selection costs, apart from its walk through the hierarchy.
-const SELECTION_STEPS: usize = 32;
+const SELECTION_STEPS: usize = 48;
 
 pub(crate) struct World<'w> {
     pub program: &'w Program,

@@ -21,7 +21,7 @@ fn an_archive_that_inflates_too_far_is_refused_with_those_inside_it() {
 #[test]
 fn archives_inside_those_inside_an_archive_are_not_opened() {
     let report = with("nested-deeply.jar").run("check --format json nested-deeply.jar").json();
-    assert_eq!(report["summary"]["classes"], 2);
+    assert_eq!(report["summary"]["classes"], 1);
 }
 
 #[test]
@@ -29,6 +29,12 @@ fn work_that_grows_as_a_product_is_refused() {
     for file in ["lattice.jar", "large-frames.jar"] {
         assert_refused(&with(file), &format!("check {file}"), &[file, "more work"]);
     }
+}
+
+#[test]
+fn thousands_of_copies_of_a_class_are_no_trouble() {
+    let report = with("many-copies.jar").run("check --format json many-copies.jar").json();
+    assert_eq!(report["summary"]["classes"], 3);
 }
 
 #[test]

@@ -10,6 +10,9 @@ use crate::verify::rejection::Fault;
 use crate::verify::slots::Row;
 use crate::verify::types::Type;
 
+/// What it costs to merge two states, apart from their slots.
+const MERGE_STEPS: usize = 12;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct State {
     /// The slots past the end are unset.
@@ -97,7 +100,7 @@ impl<H: Hierarchy> Inferrer<'_, '_, H> {
 
     /// `None` if `old` covers `new` already.
     fn merge_states(&mut self, old: State, new: State) -> Outcome<Option<State>, H> {
-        self.context.spend(1 + old.stack.len() + old.locals.len())?;
+        self.context.spend(MERGE_STEPS + old.stack.len() + old.locals.len())?;
         if old.nesting.len() > 0 {
             self.context.spend(self.subroutines.cost_of_merge(old.nesting, new.nesting))?;
         }
