@@ -84,6 +84,11 @@ impl EntryPoints {
         Ok(entries)
     }
 
+    /// Whether one of `classes` is an entry only for want of others.
+    pub(crate) fn is_assumed(&self, class: ClassId) -> bool {
+        !self.are_named && !self.components.contains(&class)
+    }
+
     fn add_named_main(&mut self, linkage: &Linkage<'_>, name: &str) -> Result<(), Error> {
         let (world, internal) = (linkage.world, linkage.world.names.internal(name));
         let anywhere = || world.catalog.copies(&internal).find(|&id| world.catalog.is_defined(id));

@@ -39,7 +39,7 @@ pub use which::which;
 
 use entry::EntryPoints;
 use linkage::Linkage;
-use probe::Probes;
+use probe::{AllGuards, Probes};
 use report::Report;
 use services::Services;
 use world::{Catalog, World};
@@ -127,8 +127,10 @@ fn examine<T>(
         progress.finished("link");
 
         let entries = EntryPoints::choose(&linkage, options)?;
-        let mut probes = Probes::new(&linkage);
-        let reach = reach::walk(&linkage, &services, &mut probes, &entries);
+        // Android's survey visits every method, so their guards are found beforehand, in parallel.
+        let all_guards = program.platform.android().map(|_| AllGuards::new(&linkage));
+        let mut probes = Probes::new(&linkage, all_guards.as_ref());
+        let reach = reach::walk(&linkage, &services, &mut probes, all_guards.as_ref(), &entries);
         progress.finished("reach");
 
         let report = findings::report(&linkage, &services, &reach, &mut probes, entries, pass);

@@ -35,7 +35,7 @@ pub struct Instruction<'a> {
 
 impl<'a> Instruction<'a> {
     /// Decodes the start of `rest`, which lies at `pc` in its method.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decode(rest: &'a [u8], pc: u32) -> Result<Self, BadInstruction> {
         let bad = |cause| BadInstruction { pc, cause };
         let &byte = rest.first().ok_or(bad(BadInstructionCause::Truncated))?;
@@ -67,12 +67,9 @@ impl<'a> Instruction<'a> {
 
     #[inline(always)]
     pub fn pool_index(&self) -> Option<u16> {
-        use Opcode::*;
         match self.opcode {
-            Ldc => self.bytes.get(1).copied().map(u16::from),
-            LdcW | Ldc2W | Getstatic | Putstatic | Getfield | Putfield | Invokevirtual
-            | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic | New | Anewarray
-            | Checkcast | Instanceof | Multianewarray => self.operand(1).map(u16::from_be_bytes),
+            Opcode::Ldc => self.bytes.get(1).copied().map(u16::from),
+            opcode if names_constant(opcode) => self.operand(1).map(u16::from_be_bytes),
             _ => None,
         }
     }
@@ -139,6 +136,59 @@ impl<'a> Instruction<'a> {
     #[inline]
     fn operand<const N: usize>(&self, at: usize) -> Option<[u8; N]> {
         self.bytes.get(at..)?.first_chunk().copied()
+    }
+}
+
+#[inline(always)]
+const fn names_constant(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Ldc | LdcW | Ldc2W | New | Anewarray | Checkcast | Instanceof | Multianewarray)
+        || Getstatic as u8 <= opcode as u8 && opcode as u8 <= Invokedynamic as u8
+}
+
+/// Finds the instructions that name a constant, up to the first bad one. It does not branch on an
+/// opcode, so it is several times as fast as decoding each.
+#[derive(Debug, Default)]
+pub struct ConstantUsers(Vec<u32>);
+
+impl ConstantUsers {
+    /// By first byte: the length, or zero where that alone does not tell; and whether it is a user.
+    const KINDS: [(u8, bool); 256] = {
+        let (mut kinds, mut byte) = ([(0, false); 256], 0);
+        while let Some(opcode) = Opcode::from_byte(byte) {
+            if let Some(length) = opcode.length() {
+                kinds[byte as usize] = (length as u8, names_constant(opcode));
+            }
+            byte += 1;
+        }
+        kinds
+    };
+
+    /// The offset, the opcode and the pool index of each.
+    #[inline]
+    pub fn of(&mut self, code: &[u8]) -> impl Iterator<Item = (u32, Opcode, u16)> {
+        if self.0.len() < code.len() {
+            self.0.resize(code.len(), 0);
+        }
+        let (mut pc, mut count) = (0, 0);
+        while let Some(&byte) = code.get(pc) {
+            let (length, is_user) = Self::KINDS[usize::from(byte)];
+            self.0[count] = pc as u32;
+            count += usize::from(is_user);
+            pc += match length {
+                0 => Instruction::decode(&code[pc..], pc as u32)
+                    .map_or(code.len(), |it| it.bytes.len()),
+                _ => length.into(),
+            };
+        }
+        self.0[..count].iter().map_while(|&pc| {
+            let (opcode, index) = match code[pc as usize..] {
+                [byte, index, ..] if byte == Opcode::Ldc as u8 => (byte, index.into()),
+                [byte, high, low, ..] => (byte, u16::from_be_bytes([high, low])),
+                _ => return None,
+            };
+            Some((pc, Opcode::from_byte(opcode)?, index))
+        })
     }
 }
 
@@ -239,7 +289,7 @@ impl<'a> Instructions<'a> {
 impl<'a> Iterator for Instructions<'a> {
     type Item = Result<Instruction<'a>, BadInstruction>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.rest.is_empty() {
             return None;

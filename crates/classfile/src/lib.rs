@@ -30,7 +30,9 @@ pub use attribute::{Attribute, AttributeKind, Attributes, Place};
 pub use class::{BootstrapMethod, ClassFile, FieldInfo, MethodInfo};
 pub use code::{Code, Handler, LocalVariable};
 pub use error::{Described, Fault, FormatError, IndexRole, VersionProblem};
-pub use instruction::{BadInstruction, BadInstructionCause, Instruction, Instructions, Switch};
+pub use instruction::{
+    BadInstruction, BadInstructionCause, ConstantUsers, Instruction, Instructions, Switch,
+};
 pub use module::{ModuleDescriptor, ModuleError, PackageGrant, Provides, Requires};
 pub use opcode::Opcode;
 pub use parse::ParseOptions;

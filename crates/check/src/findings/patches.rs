@@ -60,27 +60,30 @@ impl<'w> Findings<'_, 'w> {
             return;
         };
         let (old_values, new_values) = (initial_values(before), initial_values(after));
-        for (field, old_value) in declaration.fields().zip(old_values) {
+        let account = self.world.account(old);
+        let old_writes = before.writes(&account, declaration);
+        let new_writes = after.writes(&account, patched.declared());
+        for (index, (field, old_value)) in (0..).zip(declaration.fields().zip(old_values)) {
             let is_constant = field.flags.contains(AccessFlags::STATIC | AccessFlags::FINAL);
-            let new_value = patched
-                .declared()
-                .lookup_field(field.signature)
-                .and_then(|it| new_values.get(it as usize));
+            let Some(new_index) = patched.declared().lookup_field(field.signature) else {
+                continue;
+            };
+            let new_value = new_values.get(new_index as usize);
             let Some((old_value, new_value)) = old_value.filter(|_| is_constant).zip(new_value)
             else {
                 continue;
             };
             // What an initializer computes is no constant, though dex gives it a default value.
-            let is_computed = |code: &Code<'_>| {
-                !code.writers(&self.world.account(old), field.signature).is_empty()
+            let is_computed = |writes: &[(u32, u32)], field| {
+                writes.binary_search_by_key(&field, |it| it.0).is_ok()
             };
-            let new_value = if is_computed(after) {
+            let new_value = if is_computed(&new_writes, new_index) {
                 "computed"
             } else {
                 new_value.as_deref().unwrap_or("null")
             };
             if old_value != new_value
-                && !is_computed(before)
+                && !is_computed(&old_writes, index)
                 && (!field.flags.is_private() || self.has_unpatched_nest(patched))
             {
                 self.add_hazard(patched, old, Kind::StaleConstant, Phase::Use, Some(field.signature), |this| {

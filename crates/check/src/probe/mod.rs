@@ -12,11 +12,13 @@ mod run;
 mod stack;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use parentage_base::Throwables;
 use parentage_base::descriptor::MethodDescriptor;
 use parentage_link::Class as _;
+use rayon::prelude::*;
 
 use crate::linkage::Linkage;
 use crate::reach::Exposure;
@@ -35,7 +37,7 @@ pub(crate) fn is_reflective_lookup(class: &[u8], method: &[u8]) -> bool {
 
 /// The instructions of one method that a probe keeps from running.
 #[derive(Clone, Default)]
-pub(crate) struct Guards(Option<Rc<[u32]>>);
+pub(crate) struct Guards(Option<Arc<[u32]>>);
 
 impl Guards {
     /// The exposure of an instruction, given that of its method.
@@ -48,14 +50,34 @@ impl Guards {
     }
 }
 
+/// The guards of every method that has any, for a walk that will visit them all.
+pub(crate) struct AllGuards(HashMap<MemberId, Guards>);
+
+impl AllGuards {
+    pub(crate) fn new(linkage: &Linkage<'_>) -> Self {
+        /// Each batch starts afresh, so the answers do not depend on the threads.
+        const CLASSES: usize = 1024;
+        let batches = linkage.checked.par_chunks(CLASSES).flat_map_iter(|batch| {
+            let mut probes = Probes::new(linkage, None);
+            let methods = batch.iter().filter_map(|&id| linkage.world.class(id));
+            let guards = methods.flat_map(Class::methods).map(|it| (it.into(), probes.guards(it)));
+            guards.filter(|(_, guards)| guards.0.is_some()).collect::<Vec<_>>()
+        });
+        Self(batches.collect::<Vec<_>>().into_iter().collect())
+    }
+}
+
 pub(crate) struct Probes<'a, 'w> {
     linkage: &'a Linkage<'w>,
+    all_guards: Option<&'a AllGuards>,
     linker: Linker<'w>,
     /// Whether a predicate's result, or a class's flags, can depend on a probe.
     predicates: HashMap<MemberId, bool>,
     flag_holders: HashMap<Class<'w>, bool>,
     flags: HashMap<Field<'w>, Value<'w>>,
     guards: HashMap<MemberId, Guards>,
+    /// The fields of its own that a class writes, each with a method that does.
+    writes: HashMap<Class<'w>, Vec<(u32, u32)>>,
     code: HashMap<MemberId, Option<Rc<Code<'w>>>>,
     /// The class that was last read again.
     file: Option<(Class<'w>, Rc<world::Code<'w>>)>,
@@ -64,9 +86,11 @@ pub(crate) struct Probes<'a, 'w> {
 }
 
 impl<'a, 'w> Probes<'a, 'w> {
-    pub(crate) fn new(linkage: &'a Linkage<'w>) -> Self {
+    pub(crate) fn new(linkage: &'a Linkage<'w>, all_guards: Option<&'a AllGuards>) -> Self {
         Self {
             linkage,
+            all_guards,
+            writes: HashMap::new(),
             linker: Linker::new(linkage.world),
             predicates: HashMap::new(),
             flag_holders: HashMap::new(),
@@ -80,11 +104,14 @@ impl<'a, 'w> Probes<'a, 'w> {
     }
 
     pub(crate) fn guards(&mut self, method: Method<'w>) -> Guards {
+        if let Some(AllGuards(all)) = self.all_guards {
+            return all.get(&MemberId::from(method)).cloned().unwrap_or_default();
+        }
         if !self.involves_probe(method.into()) {
             return Guards::default();
         }
         if !self.guards.contains_key(&MemberId::from(method)) {
-            let guards = Guards(self.skipped_instructions(method).map(Rc::from));
+            let guards = Guards(self.skipped_instructions(method).map(Arc::from));
             self.guards.insert(method.into(), guards);
         }
         self.guards[&MemberId::from(method)].clone()
@@ -224,9 +251,20 @@ impl<'a, 'w> Probes<'a, 'w> {
 
     /// The methods of its own class that write a field.
     fn writers(&mut self, field: Field<'w>) -> Vec<Method<'w>> {
-        let writers =
-            self.file(field.class).map(|it| it.writers(field.class.account(), field.signature()));
-        writers.into_iter().flatten().map(|index| Method { class: field.class, index }).collect()
+        let class = field.class;
+        if !self.writes.contains_key(&class) {
+            let writes = self
+                .file(class)
+                .map(|it| it.writes(class.account(), class.declared()))
+                .unwrap_or_default();
+            self.writes.insert(class, writes);
+        }
+        let writes = &self.writes[&class];
+        let writes = writes[writes.partition_point(|it| it.0 < field.index)..].iter();
+        writes
+            .take_while(|it| it.0 == field.index)
+            .map(|it| Method { class, index: it.1 })
+            .collect()
     }
 
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {

@@ -302,7 +302,9 @@ fn join<'w>(known: &mut Option<Frame<'w>>, frame: &[Value<'w>]) -> bool {
         *known = Some(frame.to_vec());
         return true;
     };
-    known.iter_mut().zip(frame).fold(false, |has_changed, (known, &new)| {
+    // Nearly all are unknown already, and stay so.
+    let open = known.iter_mut().zip(frame).filter(|it| !matches!(it.0, Value::Unknown));
+    open.fold(false, |has_changed, (known, &new)| {
         let before = std::mem::replace(known, known.join(new));
         has_changed || before != *known
     })

@@ -3,6 +3,7 @@
 //! Android's idiom puts the calls to a newer API in a helper, and the test of `SDK_INT` in its
 //! callers. This finds the helpers that only such callers have, whether or not they are reached.
 
+use fixedbitset::FixedBitSet;
 use hashbrown::HashSet;
 use parentage_base::name;
 use parentage_link::Class as _;
@@ -15,10 +16,11 @@ use crate::world::{MemberId, Method};
 
 impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn survey(mut self) -> Reach<'w> {
-        let (uncalled, called) = partition_by_callers(self.linkage);
+        let (uncalled, called) = partition_by_callers(self.linkage, &self.reach);
         let (of_instances, roots): (Vec<_>, Vec<_>) =
             uncalled.into_iter().partition(|it| it.is_virtual());
-        self.open_methods.extend(of_instances.iter().copied().map(MemberId::from));
+        self.open_methods.grow(self.reach.methods.len());
+        self.open_methods.extend(of_instances.iter().map(|&it| self.reach.method_index(it.into())));
         roots.into_iter().for_each(|it| self.call_from_outside(it, Path::START));
         // What is left has no instances, or is called only by what is left.
         for method in of_instances.into_iter().chain(called) {
@@ -26,7 +28,7 @@ impl<'w> Walk<'_, '_, 'w> {
             if !self.reach.method(method.into()).exposure.is_reached() {
                 let made = self.reach.class(method.class.id()).instantiated;
                 let needs_instance = !method.flags().is_static() && made.exposure.is_reached();
-                self.open_methods.insert(method.into());
+                self.open_methods.insert(self.reach.method_index(method.into()));
                 self.call_from_outside(method, if needs_instance { made } else { Path::START });
             }
         }
@@ -43,20 +45,26 @@ impl<'w> Walk<'_, '_, 'w> {
 }
 
 /// The methods that no instruction could call, and the rest. Initializers are in neither.
-fn partition_by_callers<'w>(linkage: &Linkage<'w>) -> (Vec<Method<'w>>, Vec<Method<'w>>) {
-    let (mut called, mut dispatched) = (HashSet::new(), HashSet::new());
+fn partition_by_callers<'w>(
+    linkage: &Linkage<'w>,
+    reach: &Reach<'w>,
+) -> (Vec<Method<'w>>, Vec<Method<'w>>) {
+    let (mut called, mut dispatched) =
+        (FixedBitSet::with_capacity(reach.methods.len()), HashSet::new());
     for target in linkage.classes().flat_map(|(_, linked)| linked.summary.targets()) {
         match target {
-            Target::Call(callee) => called.insert(callee),
-            Target::Dispatch { resolved, .. } => dispatched.insert(resolved),
-            _ => continue,
-        };
+            Target::Call(callee) if linkage.of(callee.class).is_some() => {
+                called.insert(reach.method_index(callee))
+            }
+            Target::Dispatch { resolved, .. } => _ = dispatched.insert(resolved),
+            _ => {}
+        }
     }
     let signature = |id: MemberId| Some(linkage.world.class(id.class)?.method(id.index).signature);
     let dispatched: HashSet<_> = dispatched.into_iter().filter_map(signature).collect();
     let methods = linkage.classes().flat_map(|(class, _)| class.methods());
     methods.filter(|it| it.signature().name != name::CLINIT).partition(|&it| {
-        !(called.contains(&MemberId::from(it))
+        !(called.contains(reach.method_index(it.into()))
             || it.is_virtual() && dispatched.contains(&it.class.method(it.index).signature))
     })
 }

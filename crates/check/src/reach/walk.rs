@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::{HashMap, HashSet};
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
 use parentage_base::{AccessFlags, Throwables, name};
 use parentage_link::Class as _;
 use parentage_link::initialize::{lookup_initializer, prerequisites};
@@ -12,7 +13,7 @@ use super::{ClassReach, Dispatch, Exposure, Path, Reach, ServiceUse};
 use crate::entry::{EntryPoints, lookup_main};
 use crate::frameworks::Frameworks;
 use crate::linkage::Linkage;
-use crate::probe::Probes;
+use crate::probe::{AllGuards, Probes};
 use crate::services::{ProviderFault, Services, is_loaded_leniently};
 use crate::summary::Target;
 use crate::world::{Class, ClassId, Linker, MemberId, Method};
@@ -20,26 +21,39 @@ use crate::world::{Class, ClassId, Linker, MemberId, Method};
 /// Through how many methods a service's class literal is followed.
 const PASSES: usize = 4;
 
+/// With `all_guards`, the whole program is surveyed too.
 pub(crate) fn walk<'w>(
     linkage: &Linkage<'w>,
     services: &Services<'w>,
     probes: &mut Probes<'_, 'w>,
+    all_guards: Option<&AllGuards>,
     entries: &EntryPoints,
 ) -> Reach<'w> {
-    let is_android = linkage.world.program.platform.android().is_some();
-    let survey = is_android.then(|| Box::new(Walk::new(linkage, services, probes).survey()));
-    let mut walk = Walk::new(linkage, services, probes);
-    walk.reach.survey = survey;
-    walk.enter(entries);
-    walk.run();
-    walk.reach
+    let make_survey = || {
+        let mut probes = Probes::new(linkage, Some(all_guards?));
+        Some(Box::new(Walk::new(linkage, services, &mut probes).survey()))
+    };
+    let is_needed_first = entries.classes.iter().any(|&id| entries.is_assumed(id));
+    let mut survey = None;
+    let mut reach = rayon::in_place_scope(|scope| {
+        if !is_needed_first {
+            scope.spawn(|_| survey = make_survey());
+        }
+        let mut walk = Walk::new(linkage, services, probes);
+        walk.reach.survey = is_needed_first.then(make_survey).flatten();
+        walk.enter(entries);
+        walk.run();
+        walk.reach
+    });
+    reach.survey = reach.survey.or(survey);
+    reach
 }
 
 pub(super) struct Walk<'a, 'p, 'w> {
     pub linkage: &'a Linkage<'w>,
     pub reach: Reach<'w>,
     /// Methods that count as called wherever their class gets an instance.
-    pub open_methods: HashSet<MemberId>,
+    pub open_methods: FixedBitSet,
     pub services: &'a Services<'w>,
     pub frameworks: Frameworks<'a, 'w>,
     /// The classes that a framework makes.
@@ -73,7 +87,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                 services: Vec::new(),
                 survey: None,
             },
-            open_methods: HashSet::new(),
+            open_methods: FixedBitSet::new(),
             services,
             frameworks: Frameworks::new(linkage),
             managed: HashMap::new(),
@@ -110,7 +124,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
         for &id in &entries.classes {
             // What is an entry only for want of others keeps the guards that all of its users have.
             let is_component = entries.components.contains(&id);
-            let survey = self.reach.survey.as_ref().filter(|_| !entries.are_named && !is_component);
+            let survey = self.reach.survey.as_ref().filter(|_| entries.is_assumed(id));
             let (is_assumed, surveyed) =
                 (survey.is_some(), survey.map(|it| *it.class(id)).unwrap_or_default());
             if surveyed.loaded.exposure.or(surveyed.failed.exposure).is_skipped() {
@@ -339,7 +353,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
             let own = class.ancestry().filter(|it| !it.is_platform()).flat_map(Class::methods);
             for method in own.filter(|it| it.is_virtual()) {
                 if is_partly_unknown && world.may_override_unknown(method)
-                    || self.open_methods.contains(&MemberId::from(method))
+                    || self.open_methods.contains(self.reach.method_index(method.into()))
                 {
                     self.call(method, path);
                 }

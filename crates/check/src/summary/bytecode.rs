@@ -5,7 +5,8 @@ use std::convert::identity;
 use parentage_base::descriptor::MethodDescriptor;
 use parentage_base::name;
 use parentage_classfile::{
-    ClassFile, Code, Constant, ConstantPool, DynamicRef, MemberKind, MethodInfo, Opcode,
+    ClassFile, Code, Constant, ConstantPool, ConstantUsers, DynamicRef, MemberKind, MethodInfo,
+    Opcode,
 };
 use parentage_link::resolve::{
     FieldAccess, Invoke, ResolvedClass, ensure_writable_in, resolve_class, resolve_constant,
@@ -25,6 +26,7 @@ use crate::world::{Account, Class, LinkError, Linker};
 pub(crate) struct Scanner<'w> {
     scratch: Scratch,
     handlers: Handlers,
+    users: ConstantUsers,
     outcomes: Vec<(Use, Outcome)>,
     /// By pool index, places in `outcomes`. An entry has two, as one field is read and written.
     known: Vec<[u32; 2]>,
@@ -40,7 +42,7 @@ impl<'w> Scanner<'w> {
         file: &ClassFile<'_>,
         assumptions: impl Iterator<Item = Assumption<'v>>,
     ) -> Summary<'w> {
-        let Self { scratch, handlers, outcomes, known, classes } = self;
+        let Self { scratch, handlers, users, outcomes, known, classes } = self;
         let pool = file.pool();
         outcomes.clear();
         known.clear();
@@ -56,21 +58,15 @@ impl<'w> Scanner<'w> {
                 continue;
             };
             analyze_handlers(handlers, account, code, pool);
-            for instruction in code.instructions().map_while(Result::ok) {
-                let Some(index) = instruction.pool_index() else { continue };
+            for (pc, opcode, index) in users.of(code.bytes) {
                 let Some(ways) = known.get_mut(usize::from(index)) else { continue };
-                let (usage, way) = Use::of(instruction.opcode, method);
+                let (usage, way) = Use::of(opcode, method);
                 if outcomes.get(ways[way] as usize).is_none_or(|&(known, _)| known != usage) {
-                    let resolve = |it: &mut Recorder<'_, 'w>| {
-                        resolver.resolve(it, method, instruction.opcode, index)
-                    };
+                    let resolve =
+                        |it: &mut Recorder<'_, 'w>| resolver.resolve(it, method, opcode, index);
                     ways[way] = outcomes.len() as u32;
-                    outcomes.push((
-                        usage,
-                        recorder.outcome(needs_instance(instruction.opcode), resolve),
-                    ));
+                    outcomes.push((usage, recorder.outcome(needs_instance(opcode), resolve)));
                 }
-                let pc = instruction.pc;
                 recorder.site(
                     &outcomes[ways[way] as usize].1,
                     pc,

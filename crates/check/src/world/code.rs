@@ -1,6 +1,6 @@
 //! A class's code in either format, for the few questions that are asked after it is linked.
 
-use parentage_base::Signature;
+use parentage_base::{Declaration, Signature};
 use parentage_classfile::ClassFile;
 use parentage_dex::ClassDef;
 
@@ -43,19 +43,20 @@ impl Code<'_> {
         }
     }
 
-    /// The methods that write a field of this class.
-    pub(crate) fn writers(&self, account: &Account<'_>, field: Signature<'_>) -> Vec<u32> {
-        let mut writers = Vec::new();
+    /// Each field of this class that it writes, with each method that does, in order.
+    pub(crate) fn writes(&self, account: &Account<'_>, declared: &Declaration) -> Vec<(u32, u32)> {
+        let mut writes = Vec::new();
         self.for_each_member(account, |method, it| {
-            let writes = matches!(it.usage, Usage::Field(access) if access.is_write());
-            if writes
-                && (it.name, it.descriptor, it.class) == (field.name, field.descriptor, self.name())
+            if matches!(it.usage, Usage::Field(access) if access.is_write())
+                && it.class == declared.name()
+                && let Some(field) = declared.lookup_field(Signature::new(it.name, it.descriptor))
             {
-                writers.push(method);
+                writes.push((field, method));
             }
         });
-        writers.dedup();
-        writers
+        writes.sort_unstable();
+        writes.dedup();
+        writes
     }
 
     /// The first field or method that a method uses.
@@ -74,13 +75,6 @@ impl Code<'_> {
             enums.extend((user == method.index && it.name == b"ordinal").then(|| it.class.into()));
         });
         enums
-    }
-
-    fn name(&self) -> &[u8] {
-        match self {
-            Self::File(parsed) => parsed.file().name(),
-            Self::Dex(definition) => definition.name(),
-        }
     }
 
     fn for_each_member(&self, account: &Account<'_>, mut visit: impl FnMut(u32, MemberRef<'_>)) {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use parentage_classfile::ClassFile;
+use parentage_classfile::{ClassFile, ConstantUsers};
 
 pub(crate) fn visit(class: &ClassFile<'_>) {
     black_box((class.declaration(), class.annotation_types().count()));
@@ -17,6 +17,11 @@ pub(crate) fn visit(class: &ClassFile<'_>) {
     }
     for code in class.methods().iter().filter_map(|method| method.code) {
         black_box((code.handlers().last(), code.local_variables().last(), code.line_of(3)));
+        if let Ok(all) = code.instructions().collect::<Result<Vec<_>, _>>() {
+            let users = all.iter().filter_map(|it| Some((it.pc, it.opcode, it.pool_index()?)));
+            assert!(users.eq(ConstantUsers::default().of(code.bytes)));
+        }
+        black_box(ConstantUsers::default().of(code.bytes).count());
         let anywhere = (0..20).map(|pc| code.instruction_at(pc));
         for it in code.instructions().chain(anywhere).flatten() {
             black_box((it.local(), it.pool_index(), it.next_pc(), it.targets().max()));
