@@ -60,7 +60,7 @@ fn nest(copies: usize, inner: Vec<u8>) -> Vec<u8> {
 
 fn add_empty_methods(class: &mut ClassWriter, flags: AccessFlags, prefix: &str, count: usize) {
     for number in 0..count {
-        let method = class.method(flags, &format!("{prefix}{number}"), "()V");
+        let method = class.method(flags, format!("{prefix}{number}"), "()V");
         if !flags.is_abstract() {
             method.code(Body::new(0, 1).op(Return));
         }

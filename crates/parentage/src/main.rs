@@ -99,9 +99,9 @@ fn execute(command: Command, java: JavaOptions, format: Format) -> Result<bool, 
             output::raw(script)?;
             Ok(true)
         }
-        Command::Man { folder } => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .map(|()| true)
-            .map_err(|cause| Failure::File { path: folder, cause }),
+        Command::Man { folder } => match commands::man::write_pages(&folder) {
+            Ok(()) => Ok(true),
+            Err(cause) => Err(Failure::File { path: folder, cause }),
+        },
     }
 }

@@ -2,6 +2,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use parentage_base::limits::MAX_BASELINE_BYTES;
 
 use crate::Fault;
@@ -23,16 +24,7 @@ pub(crate) fn read(path: &Path) -> Result<String, Fault> {
 
 /// Readers see the old file or the new one, never a part. A link is followed, and stays a link.
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // Said of the folder, the error does not name a temporary file that the user never chose.
-    folder.metadata()?;
-    let mut file = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
+    let mut file = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or_else(|_| path.into()))?;
     file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    file.commit()
 }

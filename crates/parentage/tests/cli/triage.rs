@@ -98,6 +98,22 @@ fn only_a_baseline_is_replaced_and_only_by_a_whole_one() {
     assert_eq!([folder.read("known"), folder.read("reader")], [BASELINE, old]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_disk_that_fills_up_leaves_the_old_baseline_and_nothing_else() {
+    let folder = hidden_library();
+    let old = "parentage-baseline 1\n";
+    folder.write("out/known", old);
+    // With its signal ignored, a limit on the size of files is such a disk.
+    let run =
+        format!("trap '' XFSZ; ulimit -f 0; \"$0\" check --write-baseline out/known {PROGRAM}");
+    let arguments = ["-c", &run, env!("CARGO_BIN_EXE_parentage")];
+    let output = support::call("bash", &arguments, folder.0.path(), &JDK);
+    assert!(output.status == 2 && output.stderr.contains("out/known"), "{}", output.stderr);
+    assert_eq!(folder.read("out/known"), old);
+    assert_eq!(std::fs::read_dir(folder.0.path().join("out")).unwrap().count(), 1);
+}
+
 #[test]
 fn an_ignore_takes_out_what_it_matches() {
     let folder = hidden_library();

@@ -1,11 +1,11 @@
 //! A file that is whole, or else is not touched.
 
 use std::fmt::Arguments;
-use std::fs::{File, Permissions};
-use std::io::{self, BufWriter, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use parking_lot::Mutex;
 
 use super::printable;
@@ -15,13 +15,15 @@ use crate::machine::print_error;
 pub(super) struct WholeFile {
     /// As the user typed it.
     path: PathBuf,
-    /// `None` for a pipe or a device, which cannot be replaced and is written as it goes.
-    target: Option<PathBuf>,
     state: Mutex<State>,
 }
 
 enum State {
-    Open(BufWriter<File>),
+    /// A pipe or a device cannot be replaced, and has no replacement: it is written as it goes.
+    Open {
+        writer: BufWriter<File>,
+        replacement: Option<AtomicWriteFile>,
+    },
     Kept,
     Failed,
 }
@@ -34,22 +36,22 @@ impl WholeFile {
                 .iter()
                 .any(|it| absolute.starts_with(it));
             if is_stream || path.metadata().is_ok_and(|it| !it.is_file()) {
-                return Ok((None, File::options().append(true).open(path)?));
+                return Ok((File::options().append(true).open(path)?, None));
             }
             // A link stays, and what it points to is replaced.
-            let target = absolute.canonicalize().unwrap_or(absolute);
-            let spool = tempfile::tempfile_in(folder_of(&target))?;
-            Ok((Some(target), spool))
+            let replacement = AtomicWriteFile::open(absolute.canonicalize().unwrap_or(absolute))?;
+            Ok((replacement.try_clone()?, Some(replacement)))
         };
-        let (target, file) = open().map_err(|error| (path.to_owned(), error))?;
-        Ok(Self { path: path.into(), target, state: State::Open(BufWriter::new(file)).into() })
+        let (file, replacement) = open().map_err(|error| (path.to_owned(), error))?;
+        let state = State::Open { writer: BufWriter::new(file), replacement };
+        Ok(Self { path: path.into(), state: state.into() })
     }
 
     /// The first failure is reported, and the program goes on.
     pub(super) fn write(&self, text: Arguments<'_>) {
         let state = &mut *self.state.lock();
-        if let State::Open(file) = state
-            && let Err(error) = file.write_fmt(text)
+        if let State::Open { writer, .. } = state
+            && let Err(error) = writer.write_fmt(text)
         {
             *state = self.fail(error);
         }
@@ -57,26 +59,15 @@ impl WholeFile {
 
     pub(super) fn close(&self) {
         let state = &mut *self.state.lock();
-        if let State::Open(file) = state {
-            let closed = file.flush().and_then(|()| self.publish(file.get_mut()));
+        if let State::Open { writer, replacement } = state {
+            let commit = |()| replacement.take().map_or(Ok(()), AtomicWriteFile::commit);
+            let closed = writer.flush().and_then(commit);
             *state = closed.map_or_else(|error| self.fail(error), |()| State::Kept);
         }
     }
 
     pub(super) fn is_kept(&self) -> bool {
         matches!(*self.state.lock(), State::Kept)
-    }
-
-    fn publish(&self, spool: &mut File) -> io::Result<()> {
-        let Some(target) = &self.target else { return Ok(()) };
-        let as_any_file = Permissions::from_mode(0o666);
-        let mut named =
-            tempfile::Builder::new().permissions(as_any_file).tempfile_in(folder_of(target))?;
-        spool.rewind()?;
-        io::copy(spool, named.as_file_mut())?;
-        // Some file systems only now say that they are full.
-        named.as_file().sync_data()?;
-        named.persist(target).map(drop).map_err(io::Error::from)
     }
 
     fn fail(&self, error: io::Error) -> State {
@@ -88,8 +79,4 @@ impl WholeFile {
         print_error(format_args!("error: {}", printable(&message)));
         State::Failed
     }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
 }
