@@ -93,6 +93,25 @@ impl fmt::Display for FieldType<'_> {
     }
 }
 
+/// `[I` of `int[]`.
+pub fn of_source(source: &str) -> String {
+    let element = source.trim_end_matches("[]");
+    let dimensions = "[".repeat((source.len() - element.len()) / 2);
+    let tag = match element {
+        "boolean" => 'Z',
+        "byte" => 'B',
+        "char" => 'C',
+        "short" => 'S',
+        "int" => 'I',
+        "long" => 'J',
+        "float" => 'F',
+        "double" => 'D',
+        "void" => 'V',
+        class => return format!("{dimensions}L{};", class.replace('.', "/")),
+    };
+    format!("{dimensions}{tag}")
+}
+
 /// The class that must be loaded for the name in a `Class` constant; none for `[I`.
 pub fn element_class(class: &[u8]) -> Option<&[u8]> {
     if name::is_array(class) { FieldType(class).element_class() } else { Some(class) }

@@ -1,5 +1,7 @@
 //! A field or a method as a message spells it.
 
+use parentage_base::descriptor;
+
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Member {
     pub class: Option<String>,
@@ -17,33 +19,17 @@ impl Member {
         let path = words.next().unwrap_or(head).trim_end_matches('.');
         let (class, name) =
             path.rsplit_once('.').map_or((None, path), |(it, name)| (Some(it), name));
-        let descriptor = match (words.next().map(descriptor), tail) {
+        let descriptor = match (words.next().map(descriptor::of_source), tail) {
             (None, tail) => tail.map(|it| format!("({}", it.replace('.', "/"))),
             (Some(field), None) => Some(field),
             (Some(result), Some(tail)) => {
                 let parameters = tail.split([',', ')']).map(str::trim).filter(|it| !it.is_empty());
-                Some(format!("({}){result}", parameters.map(descriptor).collect::<String>()))
+                Some(format!(
+                    "({}){result}",
+                    parameters.map(descriptor::of_source).collect::<String>()
+                ))
             }
         };
         Self { class: class.map(|it| it.replace('/', ".")), name: name.to_owned(), descriptor }
     }
-}
-
-/// `[I` of `int[]`.
-fn descriptor(source: &str) -> String {
-    let element = source.trim_end_matches("[]");
-    let dimensions = "[".repeat((source.len() - element.len()) / 2);
-    let tag = match element {
-        "boolean" => 'Z',
-        "byte" => 'B',
-        "char" => 'C',
-        "short" => 'S',
-        "int" => 'I',
-        "long" => 'J',
-        "float" => 'F',
-        "double" => 'D',
-        "void" => 'V',
-        class => return format!("{dimensions}L{};", class.replace('.', "/")),
-    };
-    format!("{dimensions}{tag}")
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use parentage_base::descriptor;
 use parentage_base::limits::MAX_MAPPING_BYTES;
 use proguard::{LineMapping, ProguardRecord};
 use rayon::prelude::*;
@@ -244,30 +245,11 @@ impl<'a> Member<'a> {
     }
 
     fn descriptor(&self) -> String {
-        let result = descriptor_of(self.ty);
+        let result = descriptor::of_source(self.ty);
         let Some(arguments) = self.arguments else { return result };
         let arguments = arguments.split(',').map(str::trim).filter(|it| !it.is_empty());
-        format!("({}){result}", arguments.map(descriptor_of).collect::<String>())
+        format!("({}){result}", arguments.map(descriptor::of_source).collect::<String>())
     }
-}
-
-/// `[I` of `int[]`.
-fn descriptor_of(ty: &str) -> String {
-    let element = ty.trim_end_matches("[]");
-    let dimensions = "[".repeat((ty.len() - element.len()) / 2);
-    let primitive = match element {
-        "boolean" => 'Z',
-        "byte" => 'B',
-        "char" => 'C',
-        "short" => 'S',
-        "int" => 'I',
-        "long" => 'J',
-        "float" => 'F',
-        "double" => 'D',
-        "void" => 'V',
-        class => return format!("{dimensions}L{};", class.replace('.', "/")),
-    };
-    format!("{dimensions}{primitive}")
 }
 
 /// Checks every line, and finds the classes in the file's order.
