@@ -97,11 +97,14 @@ fn examine(incident: &Incident, mut symptom: Symptom) -> Result<Explanation, Fai
     let mut running: Vec<_> = places().take(MOST_CALLERS).chain(place).collect();
     running.sort_by_key(|it| &it.class);
     running.dedup_by_key(|it| &it.class);
-    let entries = running.into_iter().filter(is_checked).map(|it| it.class.clone()).collect();
-    let mut options = Options { entries, lists_notes: true, ..Options::default() };
+    let entries: Vec<_> =
+        running.into_iter().filter(is_checked).map(|it| it.class.clone()).collect();
+    // With none of the program running, it is the launcher that has failed.
+    let mains = incident.main_class.iter().filter(|_| entries.is_empty()).cloned().collect();
+    let mut options = Options { mains, entries, lists_notes: true };
     let check = |options: &Options| parentage_check::check(&program, options, &(), |it| it);
     let mut report = check(&options).or_else(|_| {
-        options.entries.clear();
+        options = Options { lists_notes: true, ..Options::default() };
         check(&options)
     })?;
     let known = KnownErrors::of(&report);

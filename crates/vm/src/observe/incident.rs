@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
-use parentage_program::{Delegation, GivenEntry, GivenLoader, JavaOptions, Memory};
+use parentage_program::{Delegation, GivenEntry, GivenLoader, JavaOptions, Main, Memory};
 use parking_lot::Mutex;
 
 use super::journal::{Journal, Pages, file_of, is_described, lineage};
@@ -26,6 +26,8 @@ pub struct Incident {
     pub jdk: PathBuf,
     /// The options that bear on linking, but for the class path.
     pub java: JavaOptions,
+    /// If the command line names it.
+    pub main_class: Option<String>,
     /// The exception and its causes, outermost first.
     pub chain: Vec<Exception>,
     /// The application's first. Their paths have only the format of the code at fault.
@@ -135,6 +137,10 @@ impl Inquirer {
         Some(Incident {
             jdk: vm().jdk.home.clone(),
             java: linking_options(),
+            main_class: match &vm().launch.main {
+                Some(Main::Class(class)) => Some(class.to_string_lossy().into()),
+                _ => None,
+            },
             chain: chain.iter().map(|(it, frames)| scene.exception(thread, *it, frames)).collect(),
             loaders: portraits
                 .into_iter()
@@ -178,7 +184,7 @@ fn starts_in_dex(live: &[Loader]) -> bool {
 fn linking_options() -> JavaOptions {
     let launch = &vm().launch;
     let main_module = match &launch.main {
-        Some(parentage_program::Main::Module(main)) => main.split('/').next().map(str::to_owned),
+        Some(Main::Module(main)) => main.split('/').next().map(str::to_owned),
         _ => None,
     };
     let patches = launch.patches_by_module().map(|(module, path)| (module, path.to_owned()));

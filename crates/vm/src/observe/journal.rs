@@ -140,6 +140,13 @@ impl Journal {
         }
     }
 
+    /// A loader that never defines a class may still be the one that lacked one.
+    pub(super) fn note_request(&self, loader: Loader) {
+        if is_described(loader) {
+            page_of(&mut self.pages.lock(), loader);
+        }
+    }
+
     /// The machine has asked a loader for a class, and got it.
     pub(super) fn note_answer(&self, loader: Loader, class: Class) {
         let definer = class.loader;

@@ -96,6 +96,7 @@ fn journal_of_bytes() -> Option<&'static Journal> {
 pub(crate) fn asked(thread: &Thread, loader: Loader, name: &[u8], string: Option<Str>) {
     if observer().is_some() {
         requests::note(thread, loader, name, string);
+        journal_of_bytes().into_iter().for_each(|it| it.note_request(loader));
     }
 }
 

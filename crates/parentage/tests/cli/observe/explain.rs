@@ -57,6 +57,7 @@ fn it_sees_into_loaders_that_fit_no_description() {
     folder.write("vault/lib.Api.secret", library("lib/Api", &["a"]).finish());
     folder.write("vault/Torn.secret", &library("Torn", &[]).finish()[..20]);
     folder.jar("plugin.jar", [("Plugin", &plugin)]);
+    folder.jar("other.jar", [("Other", &library("Other", &[]))]);
     folder.jar("old.jar", [("lib/Api", &library("lib/Api", &["a"]))]);
     folder.jar("new.jar", [("lib/Api", &library("lib/Api", &["a", "b"]))]);
     let main = r#"public static void main(String[] args) throws Exception {
@@ -71,7 +72,7 @@ fn it_sees_into_loaders_that_fit_no_description() {
             case "vault": enter(new Vault(app)); break;
             case "torn": new Vault(app).loadClass("Torn"); break;
             case "filter": enter(new URLClassLoader(urls("plugin.jar"), filter)); break;
-            case "reflection": new URLClassLoader(urls("plugin.jar"), null).loadClass("lib.Api"); break;
+            case "reflection": new URLClassLoader(urls("other.jar"), null).loadClass("lib.Api"); break;
             case "sibling": enter(new URLClassLoader(urls("plugin.jar")) {
                 protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
                     return name.startsWith("lib.") ? sibling.loadClass(name) : super.loadClass(name, resolve);
