@@ -80,6 +80,11 @@ impl Release {
         self.0.at_least(24)
     }
 
+    /// Whether a reference that fails again has the cause that it had the first time.
+    pub(crate) fn remembers_causes(self) -> bool {
+        !self.is_classic()
+    }
+
     /// Whether a `NoSuchFieldError` has the class and the type, and not only the name.
     pub(crate) fn describes_missing_fields(self) -> bool {
         self.0.at_least(21)

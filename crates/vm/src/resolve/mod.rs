@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 pub(crate) use call_site::Bootstrap;
 
+use crate::jdk::release;
 use crate::loading::Linker;
 use crate::prelude::*;
 use crate::wording;
@@ -114,8 +115,8 @@ impl Class {
         let outcome = slot.get_or_try_init(|| {
             resolve().map(Box::new).inspect_err(|thrown| {
                 if self.dex.is_none() && thrown.is(&jdk::linkage_error::CLASS) {
-                    let (class, message, cause) =
-                        (thrown.0.class(), thrown.message(thread), thrown.cause(thread));
+                    let (class, message) = (thrown.0.class(), thrown.message(thread));
+                    let cause = thrown.cause(thread).filter(|_| release().remembers_causes());
                     let _ = slot.set(Box::new(Outcome::Failed { class, message, cause }));
                 }
             })
