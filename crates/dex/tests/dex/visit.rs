@@ -32,8 +32,10 @@ pub(crate) fn use_everything(dex: &DexFile) {
 fn use_code(code: CodeItem<'_>) {
     exhaust(code.tries().flat_map(Try::handlers));
     exhaust(code.handler_lists().flatten());
+    // Each line costs a pass over the debug info, so asking for all would starve the fuzzer.
+    exhaust([0, code.len() / 2, code.len(), u32::MAX].map(|pc| code.line_of(pc)));
     for pc in (0..=code.len()).chain([u32::MAX]) {
-        black_box((code.line_of(pc), code.try_at(pc).is_some()));
+        black_box(code.try_at(pc).is_some());
         let Ok(it) = code.instruction_at(pc) else { continue };
         black_box((it.a(), it.b(), it.c(), it.literal(), it.index(), it.proto_index()));
         black_box((it.as_payload(), it.array_payload()));
