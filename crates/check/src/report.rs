@@ -88,6 +88,12 @@ pub struct Finding {
     /// A change that removed the errors of this cause when the program was checked with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// One sentence that says why it has its severity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// The undecided choice that a warning about an absent library hangs on: "`useOpenSsl` is true".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_if: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

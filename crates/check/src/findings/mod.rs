@@ -194,6 +194,8 @@ impl<'w> Findings<'_, 'w> {
             copies: Vec::new(),
             reached_by: Vec::new(),
             fix: None,
+            why: None,
+            only_if: None,
         }
     }
 

@@ -6,7 +6,7 @@ use parentage_check::report::{Finding, Report, Severity, Tree};
 
 use super::drawing::draw;
 use super::markup::Text;
-use crate::text::{count, entry_point, group_by_cause, status};
+use crate::text::{count, entry_point, group_by_cause, status, verdict};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -23,14 +23,7 @@ pub(crate) fn html(report: &Report, tree: &Tree) -> String {
 
 fn page(out: &mut String, report: &Report, tree: &Tree) -> fmt::Result {
     let groups = group_by_cause(&report.findings);
-    let causes = |severity| groups.iter().filter(|it| it[0].severity == severity).count();
-    let mut verdict = match causes(Severity::Error) {
-        0 => "No errors".to_owned(),
-        errors => count(errors, "error"),
-    };
-    if let warnings @ 1.. = causes(Severity::Warning) {
-        write!(verdict, ", {}", count(warnings, "warning"))?;
-    }
+    let verdict = verdict(&report.findings);
     writeln!(
         out,
         r#"<!DOCTYPE html>
@@ -110,6 +103,12 @@ fn finding(out: &mut String, finding: &Finding) -> fmt::Result {
     }
     if !finding.reached_by.is_empty() {
         row("reached by", finding.reached_by.join(" > "))?;
+    }
+    let remarks = [("only if", &finding.only_if), ("why", &finding.why), ("fix", &finding.fix)];
+    for (label, remark) in remarks {
+        if let Some(remark) = remark {
+            row(label, remark.clone())?;
+        }
     }
     writeln!(out, "</dl></li>")
 }

@@ -35,6 +35,7 @@ pub(crate) fn sarif(report: &Report) -> Value {
                 "toolExecutionNotifications": Value::from_iter(report.notices.iter().map(notice)),
             }],
             "results": Value::from_iter(report.findings.iter().map(|it| result(it, &roots))),
+            "properties": { "summary": report.summary },
         }],
     })
 }
@@ -56,12 +57,26 @@ fn result(finding: &Finding, roots: &[PathBuf]) -> Value {
         None => json!({ "kind": "type", "fullyQualifiedName": finding.class }),
     };
     let Finding { class, message: what, cause, .. } = finding;
+    let mut text = format!("{error}{what} (in {class}). Cause: {cause}.");
+    let mut properties = json!({ "cause": cause });
+    let remarks = [
+        ("only_if", "Only if", &finding.only_if),
+        ("why", "Why:", &finding.why),
+        ("fix", "Fix:", &finding.fix),
+    ];
+    for (key, label, remark) in remarks {
+        if let Some(remark) = remark {
+            text += &format!(" {label} {}.", remark.trim_end_matches('.'));
+            properties[key] = json!(remark);
+        }
+    }
     json!({
         "ruleId": finding.kind,
         "level": finding.severity,
-        "message": message(&format!("{error}{what} (in {class}). Cause: {cause}.")),
+        "message": message(&text),
         "locations": [{ "physicalLocation": physical(finding, roots), "logicalLocations": [logical] }],
         "partialFingerprints": { "identity/v1": parentage_triage::identity(finding) },
+        "properties": properties,
     })
 }
 

@@ -43,6 +43,10 @@ pub struct Finding {
     pub cause: String,
     /// The copies of the class that it is about, where they explain it.
     pub copies: Vec<ClassCopy>,
+    /// Why it has its severity, in one sentence for people.
+    pub why: Option<String>,
+    /// The undecided choice that a warning about an absent library hangs on, for people.
+    pub only_if: Option<String>,
 }
 
 /// A class, or a member of one.
@@ -198,6 +202,8 @@ impl Finding {
             message: finding.message,
             cause: finding.cause,
             copies: finding.copies.into_iter().map(ClassCopy::of).collect(),
+            why: finding.why,
+            only_if: finding.only_if,
         }
     }
 }

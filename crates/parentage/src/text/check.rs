@@ -4,39 +4,38 @@ use std::collections::BTreeMap;
 
 use parentage_check::report::{EntryPoint, EntryRule, Finding, Kind, Report, Severity};
 
+use super::overview::{more, verdict};
 use super::{ASIDE, BAD, FAINT, GOOD, Page, RISKY, STRONG, count, status, width};
 
-/// How many causes with no error are shown without `--all`.
-const WARNINGS_SHOWN: usize = 12;
+/// How many notices are shown at each end of a long list without `--all`.
+const NOTICES_SHOWN: usize = 5;
 
 /// How many methods are shown at each end of a long way from an entry point.
 const CALLERS_SHOWN: usize = 2;
 
 pub(crate) fn check(report: &Report, lists_all: bool) -> Page {
     let mut page = Page::default();
-    page.notices(&report.notices);
-    let groups = group_by_cause(&report.findings);
-    let causes = |severity| groups.iter().filter(|group| group[0].severity == severity).count();
-    let (errors, warnings) = (causes(Severity::Error), causes(Severity::Warning));
-    let shown = if lists_all { groups.len() } else { groups.len().min(errors + WARNINGS_SHOWN) };
-    for group in &groups[..shown] {
-        page.group(group, lists_all);
-        page.end_line();
-    }
-    if shown < groups.len() {
-        page.put(
-            FAINT,
-            format_args!("and {} (--all lists them)", count(groups.len() - shown, "more warning")),
-        )
-        .end_line();
-        page.end_line();
-    }
-    page.summary(report, errors, warnings, lists_all);
+    page.notices(&shown_notices(&report.notices, lists_all));
+    page.entries(&report.findings, lists_all);
+    page.summary(report, lists_all);
     page
 }
 
+/// The first are about the inputs, and the last about the check itself, so both ends are kept.
+fn shown_notices(notices: &[String], lists_all: bool) -> Vec<String> {
+    let mut shown = notices.to_vec();
+    let skipped = notices.len().saturating_sub(2 * NOTICES_SHOWN);
+    if !lists_all && skipped > 1 {
+        let rest = format!("and {} (--all lists them)", count(skipped, "more notice"));
+        shown.splice(NOTICES_SHOWN..NOTICES_SHOWN + skipped, [rest]);
+    }
+    shown
+}
+
 /// The worst and then the largest causes first, and in each the finding that shows it best.
-pub(crate) fn group_by_cause(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+pub(crate) fn group_by_cause<'f>(
+    findings: impl IntoIterator<Item = &'f Finding>,
+) -> Vec<Vec<&'f Finding>> {
     let mut groups: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in findings {
         groups.entry(&finding.cause).or_default().push(finding);
@@ -55,22 +54,23 @@ impl Page {
     pub(super) fn group(&mut self, group: &[&Finding], lists_all: bool) {
         let [first, rest @ ..] = group else { return };
         self.severity(first.severity).put(STRONG, format_args!(": {}", first.cause)).end_line();
-        self.finding(first);
+        self.plain("  ").finding(first);
         self.copies(first);
         self.callers(&first.reached_by);
+        if lists_all || first.severity == Severity::Warning {
+            self.reasons(first);
+        }
         if lists_all {
-            rest.iter().for_each(|finding| self.finding(finding));
+            for finding in rest {
+                self.plain("  ");
+                if finding.severity != first.severity {
+                    self.severity(finding.severity).plain(": ");
+                }
+                self.finding(finding);
+                self.reasons(finding);
+            }
         } else if !rest.is_empty() {
-            let is_about_class = |it: &&Finding| it.location.is_none();
-            let classes = rest.iter().copied().filter(is_about_class).count();
-            let parts = [(rest.len() - classes, "more reference"), (classes, "more class")];
-            let parts: Vec<_> = parts
-                .into_iter()
-                .filter(|&(number, _)| number > 0)
-                .map(|(number, noun)| count(number, noun))
-                .collect();
-            self.put(FAINT, format_args!("  and {} (--all lists them)", parts.join(" and ")))
-                .end_line();
+            self.put(FAINT, format_args!("  and {} (--all lists them)", more(rest))).end_line();
         }
         if let Some(fix) = &first.fix {
             self.put(GOOD, "  fix").plain(": ").plain(fix).end_line();
@@ -85,8 +85,16 @@ impl Page {
         }
     }
 
+    fn reasons(&mut self, finding: &Finding) {
+        if let Some(choice) = &finding.only_if {
+            self.label("only if").plain(choice).end_line();
+        }
+        if let Some(why) = &finding.why {
+            self.label("why").plain(why).end_line();
+        }
+    }
+
     fn finding(&mut self, finding: &Finding) {
-        self.plain("  ");
         if let Some(error) = finding.throws.and_then(|it| it.rsplit('.').next()) {
             let style = if finding.severity == Severity::Error { BAD } else { STRONG };
             self.put(style, error).plain(": ");
@@ -144,14 +152,9 @@ impl Page {
         self.put(FAINT, format_args!("    {label:11}"))
     }
 
-    fn summary(&mut self, report: &Report, errors: usize, warnings: usize, lists_all: bool) {
-        match errors {
-            0 => self.put(GOOD.bold(), "No errors"),
-            _ => self.put(BAD, count(errors, "error")),
-        };
-        if warnings > 0 {
-            self.plain(", ").put(RISKY, count(warnings, "warning"));
-        }
+    fn summary(&mut self, report: &Report, lists_all: bool) {
+        let style = if report.summary.errors == 0 { GOOD.bold() } else { BAD };
+        self.put(style, verdict(&report.findings));
         let (classes, target) = (count(report.summary.classes, "class"), &report.target);
         let entries: Vec<_> = report.entry_points.iter().map(entry_point).collect();
         self.plain(format_args!(" in {classes}. {} ({})", target.title, target.found_by));
@@ -159,10 +162,12 @@ impl Page {
             self.plain(format_args!(", from {}", entries.join(", ")));
         }
         self.plain(".").end_line();
-        if !lists_all && report.summary.notes > 0 {
-            let notes = count(report.summary.notes, "guarded or unreached reference");
+        if report.summary.notes > 0 {
+            let notes = count(report.summary.notes, "note");
             let verb = if report.summary.notes == 1 { "is" } else { "are" };
-            self.put(FAINT, format_args!("{notes} {verb} not shown.")).end_line();
+            let fate = if lists_all { "listed too" } else { "not shown" };
+            self.put(FAINT, format_args!("{notes} on guarded or unreached code {verb} {fate}."));
+            self.end_line();
         }
     }
 }

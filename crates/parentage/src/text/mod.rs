@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod explain;
+mod overview;
 mod tree;
 mod which;
 
@@ -17,6 +18,7 @@ pub(crate) use diff::diff;
 pub(crate) use explain::explain;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub(crate) use explain::{live_cause, live_explanation};
+pub(crate) use overview::verdict;
 pub(crate) use tree::tree;
 pub(crate) use which::which;
 

@@ -16,10 +16,10 @@ error: old-1.0.jar hides new-2.0.jar
     loaded     old-1.0.jar   lacks it
     hidden     new-2.0.jar   has it
     reached by Main.main
-  and 1 more reference and 1 more class (--all lists them)
+  and 1 more error and 1 more warning (--all lists them)
   fix: put new-2.0.jar before old-1.0.jar
 
-1 error in 2 classes. JDK {} (JAVA_HOME), from every class in app.jar.
+2 errors and 1 warning from 1 cause in 2 classes. JDK {} (JAVA_HOME), from every class in app.jar.
 ",
         JDK.release
     );

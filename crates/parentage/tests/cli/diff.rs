@@ -7,12 +7,14 @@ fn an_upgrade_breaks_and_its_reverse_mends() {
     let broken = folder.run("diff new-2.0.jar old-1.0.jar app.jar");
     assert_eq!(broken.status, 1);
     assert!(broken.stdout.starts_with("error: app.jar was not built for old-1.0.jar\n"));
-    assert!(broken.stdout.contains("The upgrade brings 1 error, and mends no errors."));
+    assert!(
+        broken.stdout.contains("The upgrade brings 2 errors from 1 cause, and mends no errors.")
+    );
 
     let mended = folder.run("diff app.jar:old-1.0.jar app.jar:new-2.0.jar");
     let expected = format!(
         "mended error: app.jar was not built for old-1.0.jar (2 findings)\n\n\
-         The upgrade brings no errors, and mends 1 error. JDK {}.\n",
+         The upgrade brings no errors, and mends 2 errors from 1 cause. JDK {}.\n",
         JDK.release
     );
     assert_eq!((mended.status, mended.stdout), (0, expected));
@@ -35,7 +37,7 @@ fn the_new_jar_takes_the_place_of_the_old_among_the_inputs() {
     let folder = hidden_library();
     folder.jar("last.jar", [("lib/Api", &library("lib/Api", &[]))]);
     let output = folder.run("diff old-1.0.jar new-2.0.jar app.jar ./old-1.0.jar last.jar");
-    assert!(output.stdout.contains("brings no errors, and mends 1 error"), "{}", output.stdout);
+    assert!(output.stdout.contains("brings no errors, and mends 2 errors"), "{}", output.stdout);
 }
 
 #[test]

@@ -57,10 +57,33 @@ fn sarif_points_at_the_line_where_the_project_has_the_source() {
 }
 
 #[test]
+fn every_format_has_the_same_numbers_and_the_fix() {
+    let folder = hidden_library();
+    let check = |format: &str| {
+        folder.run(&format!("check --format {format} app.jar old-1.0.jar new-2.0.jar"))
+    };
+    let summary = &check("json").json()["summary"];
+    assert_eq!([&summary["errors"], &summary["warnings"]], [2, 1]);
+    let run = &check("sarif").json()["runs"][0];
+    let results = run["results"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(results.iter().map(|it| &it["level"])),
+        ["error", "error", "warning"]
+    );
+    assert_eq!(&run["properties"]["summary"], summary);
+    for format in ["text", "html"] {
+        assert!(check(format).stdout.contains("2 errors and 1 warning from 1 cause"), "{format}");
+    }
+    for format in ["text", "json", "sarif", "html"] {
+        assert!(check(format).stdout.contains("put new-2.0.jar before old-1.0.jar"), "{format}");
+    }
+}
+
+#[test]
 fn a_name_stays_text_in_html() {
     let page = with_markup().run("check --format html app.jar old-1.0.jar");
     assert_eq!(page.status, 1);
-    assert!(page.stdout.contains("<h1>2 errors</h1>"));
+    assert!(page.stdout.contains("<h1>3 errors from 2 causes</h1>"));
     assert!(
         page.stdout
             .contains(r"x.&lt;img src=a onerror=&quot;document_title='ran'&quot;&gt;&amp;lt\u{1b}")
