@@ -11,6 +11,7 @@ Options of java:
   -cp PATH, -jar FILE, @ARGFILE         The class path, before any INPUT
   -Xbootclasspath:PATH, /a:, /p:        The bootstrap loader's path
   -Djava.ext.dirs=PATH                  The extension folders of JDK 8
+  -DKEY=VALUE, -D KEY=VALUE             A system property
   -p PATH, -m MODULE[/CLASS]            The module path, and the main module
   --add-exports, --add-opens M/P=ALL-UNNAMED
   --add-modules M, --add-reads M=N, --patch-module M=PATH, --enable-preview

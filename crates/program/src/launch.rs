@@ -107,13 +107,22 @@ impl Assertions {
 impl Launch {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self, ProgramError> {
         let (mut launch, mut words) = (Self::default(), Words::new(arguments));
+        let mut wants_jar = false;
         while launch.main.is_none() {
-            let word = words.next()?.ok_or(ProgramError::NoMain)?;
+            let word = match words.next()? {
+                Some(word) => word,
+                None if wants_jar => {
+                    return Err(ProgramError::MissingValue { option: "-jar".into() });
+                }
+                None => return Err(ProgramError::NoMain),
+            };
             match &*word.to_string_lossy() {
+                "-jar" => wants_jar = true,
                 "-h" | "-help" | "--help" | "-?" => return Ok(Self { wants_help: true, ..launch }),
                 "-version" => return Ok(Self { version_stream: Some(Stream::Error), ..launch }),
                 "--version" => return Ok(Self { version_stream: Some(Stream::Output), ..launch }),
                 text if text.starts_with('-') => launch.take(&word, &mut words)?,
+                _ if wants_jar => launch.main = Some(Main::Jar(word.into())),
                 text if text.ends_with(".java") && Path::new(text).is_file() => {
                     let what = crate::Unsupported::SourceFile;
                     return Err(ProgramError::Unsupported { path: word.into(), what });

@@ -1,5 +1,6 @@
 //! The options of `java` that bear on loading and linking.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -38,7 +39,6 @@ const IGNORED: &[&str] = &[
     "--show-version",
     "--show-module-resolution",
     "--finalization",
-    "--illegal-access",
     "--illegal-native-access",
     "--sun-misc-unsafe-memory-access",
 ];
@@ -65,9 +65,10 @@ pub struct JavaOptions {
     pub main_module: Option<String>,
     /// Each module of `--patch-module`, with its path.
     pub patch_modules: Vec<(String, OsString)>,
-    /// The settings of Spring Boot's `PropertiesLauncher`.
-    pub loader_path: Option<String>,
-    pub loader_main: Option<String>,
+    /// Each `-DKEY=VALUE`. The last of a key counts, and one without a value is empty.
+    pub properties: BTreeMap<String, String>,
+    /// The mode of `--illegal-access`.
+    pub illegal_access: Option<String>,
     pub enable_preview: bool,
     /// `-Xverify:all`: verify the bootstrap loader's classes too.
     pub verify_all: bool,
@@ -75,6 +76,8 @@ pub struct JavaOptions {
     pub launcher: Option<PathBuf>,
     /// The main class of a launch line, with dots.
     pub main_class: Option<String>,
+    /// What follows the main class, jar or module of a launch line.
+    pub arguments: Vec<String>,
 }
 
 /// `--add-exports` or `--add-opens`.
@@ -102,10 +105,13 @@ impl JavaOptions {
         let mut options = Self::default();
         let mut words = Words::new(args);
         let mut rest = Vec::new();
-        while let Some(word) = words.next()? {
+        while let Some(mut word) = words.next()? {
             if word == "--" {
-                options.take_launch_line(&mut words)?;
+                options.take_launch_line(words)?;
                 break;
+            }
+            if word == "-D" {
+                word.push(words.next()?.ok_or(ProgramError::MissingValue { option: "-D".into() })?);
             }
             if !options.take(&word, &mut words)? {
                 rest.push(word);
@@ -114,20 +120,28 @@ impl JavaOptions {
         Ok((options, rest))
     }
 
-    fn take_launch_line(&mut self, words: &mut Words) -> Result<(), ProgramError> {
+    fn take_launch_line(&mut self, mut words: Words) -> Result<(), ProgramError> {
         let is_java = |word: &OsString| {
             Path::new(word).file_stem().is_some_and(|stem| stem == "java" || stem == "javaw")
         };
         let launcher = words.next()?.filter(is_java).ok_or(ProgramError::NoLaunchLine)?;
         self.launcher = Some(launcher.into());
+        // `-jar` takes no value. It only says that the first word which is no option is a jar.
+        let mut wants_jar = false;
         while let Some(word) = words.next()? {
             let text = word.to_string_lossy();
-            if self.take(&word, words)? {
-                if text == "-jar" || self.main_module.is_some() {
+            if text == "-jar" {
+                wants_jar = true;
+            } else if self.take(&word, &mut words)? {
+                if self.main_module.is_some() {
+                    wants_jar = false;
                     break;
                 }
             } else if text.starts_with('-') {
                 return Err(ProgramError::UnknownOption { option: text.into_owned() });
+            } else if wants_jar {
+                self.jar = Some(word.into());
+                break;
             } else if text.ends_with(".java") {
                 let what = crate::Unsupported::SourceFile;
                 return Err(ProgramError::Unsupported { path: word.into(), what });
@@ -136,7 +150,16 @@ impl JavaOptions {
                 break;
             }
         }
+        if wants_jar && self.jar.is_none() {
+            return Err(ProgramError::MissingValue { option: "-jar".into() });
+        }
+        self.arguments = words.rest().iter().map(|it| it.to_string_lossy().into()).collect();
         Ok(())
+    }
+
+    /// Whether they say nothing about where a program's code is, or how it links.
+    pub fn are_only_properties(&self) -> bool {
+        *self == Self { properties: self.properties.clone(), ..Self::default() }
     }
 
     /// Takes `word`, and the value that follows it, if it is one of `java`'s options.
@@ -149,6 +172,10 @@ impl JavaOptions {
             Some(value) => Ok(value.to_owned()),
             None => words.next()?.ok_or(ProgramError::MissingValue { option: option.to_owned() }),
         };
+        if let Some(property) = text.strip_prefix("-D").filter(|it| !it.is_empty()) {
+            let (key, value) = property.split_once('=').unwrap_or((property, ""));
+            self.properties.insert(key.to_owned(), value.to_owned());
+        }
         let suffix = || attached.unwrap_or_default().to_owned();
         match option {
             "-cp" | "-classpath" | "--class-path" => self.class_path = Some(value()?),
@@ -182,8 +209,7 @@ impl JavaOptions {
                     .ok_or_else(|| bad_value(option, &value.to_string_lossy(), "MODULE=PATH"))?;
                 self.patch_modules.push((module.to_string_lossy().into_owned(), path.to_owned()));
             }
-            "-Dloader.path" => self.loader_path = Some(suffix().to_string_lossy().into_owned()),
-            "-Dloader.main" => self.loader_main = Some(suffix().to_string_lossy().into_owned()),
+            "--illegal-access" => self.illegal_access = Some(suffix().to_string_lossy().into()),
             "--enable-preview" => self.enable_preview = true,
             "--enable-native-access" => drop(value()?),
             "-Xverify" => self.verify_all = attached.is_none_or(|mode| mode == "all"),

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -58,6 +58,8 @@ pub struct Program {
     pub main_class: Option<String>,
     /// The description's options, with what the manifest of a `-jar` adds.
     pub java: JavaOptions,
+    /// The system properties that `-D` sets.
+    pub properties: BTreeMap<String, String>,
     pub mapping: Option<Mapping>,
     /// What `java` or ART would pass over in silence.
     pub notices: Vec<String>,
@@ -90,6 +92,17 @@ impl Program {
         let mut seen = HashSet::new();
         program.notices.retain(|notice| seen.insert(notice.clone()));
         Ok(program)
+    }
+
+    /// Whether a whole launch line describes it. Only then is a property that `properties` lacks
+    /// known to be unset at the start, and `arguments` all that `main` gets.
+    pub fn has_launch_line(&self) -> bool {
+        self.java.launcher.is_some()
+    }
+
+    /// What follows the main class, jar or module of the launch line.
+    pub fn arguments(&self) -> &[String] {
+        &self.java.arguments
     }
 
     /// The program as it was before its patches, if it has any. Every id keeps its meaning.

@@ -52,7 +52,7 @@ pub(crate) fn explain(
 ) -> Result<bool, Failure> {
     let ExplainArgs { log, program, entries } = args;
     // `CLASSPATH` alone describes nothing here: the log may come from anywhere.
-    let is_described = program.is_some() || java != JavaOptions::default();
+    let is_described = program.is_some() || !java.are_only_properties();
     let description = is_described.then(|| program.unwrap_or_default().describe(java));
     let program = description.as_ref().map(Program::open).transpose()?;
     let log = read_log(&read(&log).map_err(|cause| Failure::File { path: log, cause })?);

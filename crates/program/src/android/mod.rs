@@ -141,6 +141,7 @@ pub(crate) fn open(
         application: id_of(application),
         main_class: description.java.main_class.clone(),
         java: description.java.clone(),
+        properties: description.java.properties.clone(),
         mapping: mapping?,
         notices,
     })

@@ -97,8 +97,9 @@ impl Builder<'_> {
         let (java, is_web_application) = (&self.description.java, layout.form == Form::Web);
         let mut start_class = layout.start_class;
         if let Some(own) = &layout.loader_path {
-            path.splice(..0, self.open_loader_path(java.loader_path.as_ref().unwrap_or(own))?);
-            start_class = java.loader_main.clone().or(start_class);
+            let typed = java.properties.get("loader.path").unwrap_or(own);
+            path.splice(..0, self.open_loader_path(typed)?);
+            start_class = java.properties.get("loader.main").cloned().or(start_class);
         }
         // The launcher's old layout has one loader for the root of the jar and the jars in it.
         if layout.classes.is_none() {

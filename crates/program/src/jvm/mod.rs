@@ -99,6 +99,7 @@ impl Builder<'_> {
             loaders,
             application,
             main_class: java.main_class.clone(),
+            properties: java.properties.clone(),
             java,
             notices: notices.collect(),
         })

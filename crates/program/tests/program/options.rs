@@ -56,6 +56,26 @@ fn a_launch_line_ends_at_its_main_class_or_jar() {
 }
 
 #[test]
+fn options_may_come_between_jar_and_its_file() {
+    let java = describe("-- java -jar -Xmx1g --add-opens m/p=n -Da=b app.jar -Dc=d @x").java;
+    assert_eq!((java.jar, java.main_class), (Some("app.jar".into()), None));
+    assert_eq!((java.add_opens.len(), java.add_exports.len()), (1, 0));
+    assert_eq!(java.arguments, ["-Dc=d", "@x"]);
+    assert_eq!(Workspace::new().error(&["--", "java", "-jar", "-Da=b"]), "-jar needs a value");
+}
+
+#[test]
+fn the_program_knows_its_properties_and_arguments() {
+    let dir = Workspace::with_jars(&["a.jar"]);
+    let line = "-D a=1 -Db=2 -- java -Db=x=y:z -Dflag -Dc:d=e -cp ~/a.jar p.M one -Dlate=1";
+    let program = dir.open(&line.split(' ').collect::<Vec<_>>());
+    let properties: Vec<_> = program.properties.iter().map(|(k, v)| (&**k, &**v)).collect();
+    assert_eq!(properties, [("a", "1"), ("b", "x=y:z"), ("c:d", "e"), ("flag", "")]);
+    assert_eq!(program.arguments(), ["one", "-Dlate=1"]);
+    assert!(program.has_launch_line() && !dir.open(&["~/a.jar"]).has_launch_line());
+}
+
+#[test]
 fn wrong_options_are_named() {
     for (line, message) in [
         ("-cp", "-cp needs a value"),

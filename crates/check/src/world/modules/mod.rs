@@ -34,6 +34,16 @@ struct Package {
     is_exported: bool,
     /// The modules that a qualified export names.
     friends: Vec<Place>,
+    is_open: bool,
+    /// The modules that a qualified `opens` or `--add-opens` names.
+    open_to: Vec<Place>,
+}
+
+/// What a module grants. To the virtual machine, an open package is also an exported one.
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Export,
+    Open,
 }
 
 impl<'p> Modules<'p> {
@@ -44,14 +54,15 @@ impl<'p> Modules<'p> {
         (0..resolved.len()).for_each(|place| modules.add(program, &resolved, place));
         modules.resolved = resolved;
         for package in packages_of_jdk_8(program, jdk).lines() {
-            modules.export(package, [None]);
+            modules.grant(package, &[None], Access::Open);
         }
         let java = &program.java;
-        for grant in java.add_exports.iter().chain(&java.add_opens) {
+        let exports = java.add_exports.iter().map(|it| (it, Access::Export));
+        for (grant, access) in exports.chain(java.add_opens.iter().map(|it| (it, Access::Open))) {
             let (module, package) = (&grant.module, &grant.package);
             let owner = modules.packages.get(&*Name::from_dotted(package));
             if owner.is_some_and(|it| modules.resolved[it.module].name == *module) {
-                modules.export(package, targets(&grant.targets, &modules.resolved));
+                modules.grant(package, &targets(&grant.targets, &modules.resolved), access);
             } else {
                 modules.notices.push(format!(
                     "{module}/{package} is ignored: no such module has that package"
@@ -89,6 +100,18 @@ impl<'p> Modules<'p> {
                 .is_some_and(|it| !it.is_exported && !it.friends.contains(&None))
     }
 
+    /// Whether code in the source `user` may call `setAccessible` on any member of a class that
+    /// is in `package` of the source `owner`, as `Module.isOpen` says. What is in no named module
+    /// is open to all, and so is everything on JDK 8.
+    #[allow(dead_code)]
+    pub(crate) fn is_open_to(&self, owner: SourceId, package: &[u8], user: SourceId) -> bool {
+        let [owner, user] = [owner, user].map(|it| self.places.get(&it).copied());
+        if owner.is_none() || owner == user {
+            return true;
+        }
+        self.packages.get(package).is_none_or(|it| it.is_open || it.open_to.contains(&user))
+    }
+
     /// Whether the module of one source reads that of another. Only an explicit one can fail to.
     pub(crate) fn reads(&self, from: SourceId, to: SourceId) -> bool {
         let [from, to] = [from, to].map(|it| self.places.get(&it).copied());
@@ -123,11 +146,17 @@ impl<'p> Modules<'p> {
     fn add(&mut self, program: &'p Program, resolved: &[Module], place: usize) {
         let module = &resolved[place];
         self.places.extend(module.sources.iter().map(|&source| (source, place)));
-        let is_exported = module.descriptor.as_ref().is_none_or(|it| it.is_open);
+        let is_open = module.descriptor.as_ref().is_none_or(|it| it.is_open);
         for (_, class) in module.sources.iter().flat_map(|&it| program.source(it).classes()) {
             let (name, own) = (
                 name::package_of(class),
-                Package { module: place, is_exported, friends: Vec::new() },
+                Package {
+                    module: place,
+                    is_exported: is_open,
+                    friends: Vec::new(),
+                    is_open,
+                    open_to: Vec::new(),
+                },
             );
             let owner = self.packages.entry(name).or_insert(own).module;
             if owner != place && !module.is_of_jdk {
@@ -135,11 +164,17 @@ impl<'p> Modules<'p> {
                 self.split.extend((!self.split.contains(&split)).then_some(split));
             }
         }
-        // To the virtual machine, an open package is an exported one.
-        for grant in module.descriptor.iter().flat_map(|it| it.exports.iter().chain(&it.opens)) {
-            if let Some(package) = self.packages.get_mut(&*Name::from_dotted(&grant.package)) {
-                package.is_exported |= grant.to.is_empty();
-                package.friends.extend(targets(&grant.to, resolved));
+        if let Some(descriptor) = &module.descriptor {
+            for (grants, access) in
+                [(&descriptor.exports, Access::Export), (&descriptor.opens, Access::Open)]
+            {
+                for grant in grants {
+                    if grant.to.is_empty() {
+                        self.grant_to_all(&grant.package, access);
+                    } else {
+                        self.grant(&grant.package, &targets(&grant.to, resolved), access);
+                    }
+                }
             }
         }
         if !module.is_of_jdk {
@@ -166,9 +201,19 @@ impl<'p> Modules<'p> {
         }
     }
 
-    fn export(&mut self, package: &str, to: impl IntoIterator<Item = Place>) {
+    fn grant_to_all(&mut self, package: &str, access: Access) {
+        if let Some(package) = self.packages.get_mut(&*Name::from_dotted(package)) {
+            package.is_exported = true;
+            package.is_open |= access == Access::Open;
+        }
+    }
+
+    fn grant(&mut self, package: &str, to: &[Place], access: Access) {
         if let Some(package) = self.packages.get_mut(&*Name::from_dotted(package)) {
             package.friends.extend(to);
+            if access == Access::Open {
+                package.open_to.extend(to);
+            }
         }
     }
 }
@@ -180,11 +225,15 @@ fn targets(names: &[String], resolved: &[Module]) -> Vec<Place> {
     names.iter().filter_map(place).collect()
 }
 
-/// JDK 9 to 15 open to the class path every package that JDK 8 had, and list them in `java.base`.
+/// With `--illegal-access`, every package that JDK 8 had is open to the class path, and `java.base`
+/// lists them. JDK 9 to 15 permit that by default, 16 if asked, and later ones never.
 fn packages_of_jdk_8(program: &Program, jdk: &Jdk) -> String {
+    let is_permitted = match program.java.illegal_access.as_deref() {
+        None => !jdk.release.at_least(16),
+        Some(mode) => mode != "deny" && !jdk.release.at_least(17),
+    };
     let mut modules = jdk.modules.iter().map(|&id| program.source(id));
-    let base =
-        modules.find(|it| it.module_name() == Some("java.base") && !jdk.release.at_least(16));
+    let base = modules.find(|it| it.module_name() == Some("java.base") && is_permitted);
     let list = base.and_then(|base| {
         base.read(base.find(b"jdk/internal/module/jdk8_packages.dat")?, &mut Reader::default()).ok()
     });
