@@ -8,12 +8,15 @@ use parentage_program::{Program, SourceId};
 use parentage_source::{Reader, Source, library_claim};
 use roxmltree::Node;
 
+use crate::coordinates::{Inventory, dependency_fit, only_best};
+use crate::libraries::spells;
 use crate::xml;
 
 /// Each source is read when a finding first asks about it.
 pub(crate) struct Intents<'p> {
     program: &'p Program,
     known: Vec<OnceCell<Intent>>,
+    inventory: OnceCell<Inventory>,
 }
 
 pub(crate) enum Need {
@@ -27,6 +30,8 @@ pub(crate) enum Need {
 pub(crate) struct Intent {
     optional_imports: Vec<String>,
     static_modules: Vec<String>,
+    /// All that it requires by name, each with the word for it: `module` or `bundle`.
+    required: Vec<(&'static str, String)>,
     /// The filters of `-dontwarn`, each a list whose first match decides.
     silenced: Vec<Vec<String>>,
     dependencies: Vec<Dependency>,
@@ -39,9 +44,54 @@ struct Dependency {
     is_optional: bool,
 }
 
+impl Dependency {
+    /// How well it matches a class. `jackson-core` of the group `com.fasterxml.jackson.core` would
+    /// match every class of Jackson, so one of the two names must be spelled out in full.
+    fn claim(&self, class: &[u8]) -> Option<usize> {
+        let claim = library_claim(&self.group, &self.artifact, &name::text(class))?;
+        let package = name::package_of(class);
+        let is_known = claim == usize::MAX;
+        (is_known || spells(package, &self.group) || spells(package, &self.artifact))
+            .then_some(claim)
+    }
+
+    fn coordinates(&self) -> String {
+        match &self.version {
+            Some(version) => format!("{}:{}:{version}", self.group, self.artifact),
+            None => format!("{}:{}", self.group, self.artifact),
+        }
+    }
+}
+
 impl<'p> Intents<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
-        Self { program, known: program.sources.iter().map(|_| OnceCell::new()).collect() }
+        let known = program.sources.iter().map(|_| OnceCell::new()).collect();
+        Self { program, known, inventory: OnceCell::new() }
+    }
+
+    /// The absent library that would hold a class which a source needs: by the coordinates in the
+    /// source's POM, by a jar that the program lists, or by a module or bundle that it requires.
+    pub(crate) fn absent_library(&self, user: SourceId, class: &[u8]) -> Option<String> {
+        let (intent, package) = (self.of(user), name::dotted(name::package_of(class)));
+        let inventory = self.inventory.get_or_init(|| Inventory::of(self.program));
+        let fit = |it: &Dependency| {
+            let claim = it.claim(class).unwrap_or(0);
+            claim.saturating_add(dependency_fit(&it.group, &it.artifact, &package))
+        };
+        let fits = intent.dependencies.iter().map(|it| (fit(it), (&it.group, &it.artifact)));
+        if let Some((group, artifact)) = only_best(fits)
+            && !inventory.has(artifact)
+        {
+            let is_it = |it: &&Dependency| (&it.group, &it.artifact) == (group, artifact);
+            return intent.dependencies.iter().find(is_it).map(Dependency::coordinates);
+        }
+        if let Some(jar) = inventory.absent_jar(&package) {
+            return Some(jar.clone());
+        }
+        let holds = |unit: &str| format!("{package}.").starts_with(&format!("{unit}."));
+        let units = intent.required.iter().filter(|(_, unit)| holds(unit));
+        let (word, unit) = units.max_by_key(|(_, unit)| unit.len())?;
+        (!inventory.has_package(unit)).then(|| format!("the {word} {unit}"))
     }
 
     pub(crate) fn of(&self, id: SourceId) -> &Intent {
@@ -72,6 +122,10 @@ impl Intent {
         let mut intent = Self::default();
         let imports = source.manifest().and_then(|it| it.main_attribute("Import-Package"));
         intent.optional_imports = optional_imports(imports.unwrap_or_default());
+        let bundles = source.manifest().and_then(|it| it.main_attribute("Require-Bundle"));
+        for clause in clauses(bundles.unwrap_or_default()) {
+            intent.required.extend(clause.split(';').next().map(|it| ("bundle", it.to_owned())));
+        }
         for (entry, path) in source
             .entries()
             .filter(|(_, it)| it.starts_with(b"META-INF/") || *it == b"module-info.class")
@@ -83,13 +137,12 @@ impl Intent {
                     .read(entry, &mut Reader::default())
                     .ok()
                     .and_then(|it| ModuleDescriptor::parse(&it).ok());
-                intent.static_modules.extend(
-                    descriptor
-                        .into_iter()
-                        .flat_map(|it| it.requires)
-                        .filter(|it| it.is_static)
-                        .map(|it| it.name),
-                );
+                for required in descriptor.into_iter().flat_map(|it| it.requires) {
+                    if required.is_static {
+                        intent.static_modules.push(required.name.clone());
+                    }
+                    intent.required.push(("module", required.name));
+                }
             } else if path.starts_with("META-INF/maven/") && path.ends_with("/pom.xml") {
                 intent.dependencies.extend(dependencies(&text()).unwrap_or_default());
             } else if path.starts_with("META-INF/proguard/")
@@ -118,34 +171,34 @@ impl Intent {
             return Some(Need::Optional("-dontwarn"));
         }
         // Where an optional and a required dependency fit equally, the required one counts.
-        let claims = self.dependencies.iter().filter_map(|it| {
-            Some((library_claim(&it.group, &it.artifact, &name::text(class))?, it))
-        });
+        let claims = self.dependencies.iter().filter_map(|it| Some((it.claim(class)?, it)));
         let (_, dependency) = claims.max_by_key(|(claim, it)| (*claim, !it.is_optional))?;
-        let Dependency { group, artifact, version, is_optional } = dependency;
-        Some(match (is_optional, version) {
-            (true, _) => Need::Optional("the POM"),
-            (false, Some(version)) => Need::Required(format!("{group}:{artifact}:{version}")),
-            (false, None) => Need::Required(format!("{group}:{artifact}")),
+        Some(match dependency.is_optional {
+            true => Need::Optional("the POM"),
+            false => Need::Required(dependency.coordinates()),
         })
     }
 }
 
 /// The packages of the clauses that have `resolution:=optional` (OSGi Core 3.6.4).
 fn optional_imports(header: &str) -> Vec<String> {
+    let mut packages = Vec::new();
+    for clause in clauses(header) {
+        if clause.split(';').any(|it| it == "resolution:=optional") {
+            packages.extend(clause.split(';').filter(|it| !it.contains('=')).map(str::to_owned));
+        }
+    }
+    packages
+}
+
+/// The clauses of an OSGi header, without spaces and quotes.
+fn clauses(header: &str) -> Vec<String> {
     // A comma in quotes is part of a range of versions.
     let parts = header.split('"').enumerate();
     let header: String = parts
         .map(|(at, part)| if at % 2 == 1 { part.replace(',', "") } else { part.to_owned() })
         .collect();
-    let header = header.replace(' ', "");
-    let optional =
-        header.split(',').filter(|clause| clause.split(';').any(|it| it == "resolution:=optional"));
-    optional
-        .flat_map(|clause| clause.split(';'))
-        .filter(|it| !it.contains('='))
-        .map(str::to_owned)
-        .collect()
+    header.replace(' ', "").split(',').filter(|it| !it.is_empty()).map(str::to_owned).collect()
 }
 
 /// A bare `-dontwarn`, or one of everything, says nothing of any class.

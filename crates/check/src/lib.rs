@@ -8,12 +8,14 @@
 
 pub mod report;
 
+mod coordinates;
 mod entry;
 mod error;
 mod findings;
 mod fixes;
 mod frameworks;
 mod intent;
+mod libraries;
 mod linkage;
 mod names;
 mod patch;

@@ -106,6 +106,12 @@ impl<'p> Names<'p> {
     }
 }
 
+/// How many parts two names have in common at their starts: 2 for `org/a/b` and `org/a/c/D`.
+pub(crate) fn shared_parts(one: &[u8], other: &[u8]) -> usize {
+    let [one, other] = [one, other].map(|name| name.split(|&it| it == b'/'));
+    one.zip(other).take_while(|(one, other)| one == other).count()
+}
+
 pub(crate) fn is_method(descriptor: &[u8]) -> bool {
     descriptor.starts_with(b"(")
 }

@@ -128,6 +128,7 @@ pub enum Kind {
     StaleConstant,
     ShadowedClass,
     SplitIdentity,
+    HiddenResource,
 }
 
 impl fmt::Display for Kind {

@@ -3,6 +3,7 @@
 use parentage_base::name;
 use parentage_program::{LoaderId, LoaderKind, Program, SourceId};
 
+use crate::libraries::Libraries;
 use crate::report::{ClassCopy, CopyStatus, Platform};
 use crate::world::{Catalog, ClassId, Method, Obstacle, ParseDefect, World};
 
@@ -45,7 +46,7 @@ pub(crate) fn module_name(program: &Program, id: SourceId) -> String {
 }
 
 /// The library that a copy of a class comes from: `guava 18.0 inside closure-compiler.jar`.
-pub(crate) fn library(catalog: &Catalog<'_>, id: ClassId) -> String {
+pub(crate) fn library(catalog: &Catalog<'_>, libraries: &Libraries<'_>, id: ClassId) -> String {
     let (program, entry) = (catalog.program, catalog.entry(id));
     let is_of_host = program.source(entry.source).module_name().is_none()
         && matches!(
@@ -56,7 +57,7 @@ pub(crate) fn library(catalog: &Catalog<'_>, id: ClassId) -> String {
         return program.platform.to_string();
     }
     let file = source_name(program, entry.source);
-    match program.source(entry.source).artifact_of(entry.name) {
+    match libraries.artifact(entry.source, entry.name) {
         Some(artifact) if artifact.embedded => format!("{artifact} inside {file}"),
         Some(parentage_source::Artifact { version: Some(version), .. })
             if !file.contains(&version) =>
@@ -74,10 +75,7 @@ pub(crate) fn copy(
     name: &[u8],
     status: CopyStatus,
 ) -> ClassCopy {
-    let artifact = program.source(source).artifact_of(name);
-    let (library, version) = artifact.map_or((None, None), |it| (Some(it.name), it.version));
-    let (loader, source) = (program.loader(loader).name.clone(), source_path(program, source));
-    ClassCopy { status, loader, source, library, version, has_member: None }
+    Libraries::new(program).copy(loader, source, name, status)
 }
 
 pub(crate) fn class_copy(catalog: &Catalog<'_>, id: ClassId, status: CopyStatus) -> ClassCopy {

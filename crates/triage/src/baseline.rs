@@ -76,6 +76,12 @@ impl Baseline {
     /// Takes out the findings that it holds, unless they have grown worse, and says so in notices.
     pub fn apply(&self, report: &mut Report) {
         let mut unused: BTreeSet<_> = self.entries.keys().collect();
+        // A finding that has become a note needs no cover, but it is not gone either.
+        for note in report.findings.iter().filter(|it| it.severity == Severity::Note) {
+            unused.remove(&identity(note));
+        }
+        let lists_every_note = report.summary.notes
+            == report.findings.iter().filter(|it| it.severity == Severity::Note).count();
         let accepted = accept(report, |finding| {
             let identity = identity(finding);
             unused.remove(&identity);
@@ -87,8 +93,9 @@ impl Baseline {
         }
         if let Some(first) = unused.first() {
             let stale = findings(unused.len());
+            let or_milder = if lists_every_note { "" } else { ", or has only as a note" };
             report.notices.push(format!(
-                "{path} has {stale} that the program no longer has, such as `{first}`; \
+                "{path} has {stale} that the program no longer has{or_milder}, such as `{first}`; \
                  --write-baseline drops them"
             ));
         }

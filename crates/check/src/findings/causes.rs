@@ -1,67 +1,21 @@
 //! The accident behind a fault. Findings with the same cause are shown as one.
 
-use std::cell::OnceCell;
-
-use hashbrown::HashMap;
-use parentage_base::{Signature, name};
+use parentage_base::{Name, Signature};
 use parentage_link::Class as _;
+use parentage_source::Reader;
 
 use super::Findings;
 use crate::intent::Need;
-use crate::report::{ClassCopy, CopyStatus, Finding, Kind, Phase};
-use crate::wording;
+use crate::report::{ClassCopy, CopyStatus, Finding, Kind, Location, Phase};
 use crate::world::{Class, ClassId};
-
-/// The packages that JDK 11 dropped with its Java EE and CORBA modules (JEP 320).
-const DROPPED_BY_JDK_11: [&str; 8] = [
-    "javax/activation/",
-    "javax/jws/",
-    "javax/rmi/CORBA/",
-    "javax/xml/bind/",
-    "javax/xml/soap/",
-    "javax/xml/ws/",
-    "com/sun/xml/internal/",
-    "org/omg/",
-];
 
 /// What it costs to look into a hidden copy that has been read before.
 const COPY_STEPS: usize = 256;
 
-/// A class of each package, and none for a name that only starts those of packages.
-#[derive(Default)]
-pub(super) struct Packages<'w>(OnceCell<HashMap<&'w [u8], Option<ClassId>>>);
+/// How many libraries a cause names as those that may have changed.
+const SUSPECTS_SHOWN: usize = 4;
 
 impl<'w> Findings<'_, 'w> {
-    /// The finding for a class that `user` needs and its loader does not find.
-    pub(super) fn absence(
-        &self,
-        user: ClassId,
-        absent: &[u8],
-        phase: Phase,
-        message: String,
-    ) -> Finding {
-        let (catalog, loader) = (self.world.catalog, self.world.entry(user).loader);
-        let mut finding =
-            self.about(user, Kind::MissingClass, phase, message, String::new()).on_class(absent);
-        finding.cause = match catalog.copies(absent).next() {
-            Some(unseen) => {
-                finding.copies.push(wording::class_copy(catalog, unseen, CopyStatus::Unseen));
-                wording::why_unseen(catalog, loader, unseen)
-            }
-            None => self.why_absent(user, absent),
-        };
-        match self.intents.of(self.world.entry(user).source).about(absent) {
-            Some(Need::Optional(place)) => {
-                finding.message += &format!("; {place} makes it optional")
-            }
-            Some(Need::Required(coordinates)) => {
-                finding.message += &format!("; the POM asks for {coordinates}")
-            }
-            None => {}
-        }
-        finding
-    }
-
     /// Whether the absence of a class is something that the makers of `user` allow for. An entry
     /// class is in use, so its own jar cannot excuse what it lacks.
     pub(super) fn is_optional(&self, user: ClassId, absent: &[u8]) -> bool {
@@ -70,77 +24,71 @@ impl<'w> Findings<'_, 'w> {
             || !self.reach.class(user).is_entry && matches!(declared(), Some(Need::Optional(_)))
     }
 
-    fn why_absent(&self, user: ClassId, absent: &[u8]) -> String {
-        let (catalog, release) = (self.world.catalog, self.world.profile.release());
-        let package = name::package_of(absent);
-        // R8 moves classes to other packages, so only the original name says which library it is.
-        let original = self.world.names.class(absent);
-        if original != name::dotted(absent) {
-            return format!("no input supplies {original}");
-        }
-        if let Some(module) = self.absent_module_for(user, absent) {
-            return format!("no input supplies the module {module}");
-        }
-        let packages = self.packages.0.get_or_init(|| {
-            let mut packages = HashMap::new();
-            for id in catalog.ids().filter(|&id| catalog.entry(id).obstacle.is_none()) {
-                let own = name::package_of(catalog.entry(id).name);
-                if *packages.entry(own).or_insert(None).get_or_insert(id) == id {
-                    for end in memchr::memchr_iter(b'/', own) {
-                        packages.entry(&own[..end]).or_default();
-                    }
-                }
-            }
-            packages
-        });
-        if let Some(&Some(neighbour)) = packages.get(package).filter(|_| !package.is_empty()) {
-            return match self.are_of_one_library(user, neighbour) {
-                true => format!("{} lacks classes of its own packages", self.library(user)),
-                false => self.skew(user, neighbour),
-            };
-        }
-        let is_dropped = |prefix: &&&str| {
-            self.world.program.platform.jdk().is_some()
-                && release.at_least(11)
-                && absent.starts_with(prefix.as_bytes())
-        };
-        if let Some(prefix) = DROPPED_BY_JDK_11.iter().find(is_dropped) {
-            let package = name::dotted(prefix.trim_end_matches('/').as_bytes());
-            return format!("no input supplies {package}, which left the JDK in 11");
-        }
-        // A library's packages mostly share three parts, unless some of those are there.
-        let ends = memchr::memchr_iter(b'/', absent).skip(2).map(|end| &absent[..end]);
-        let family = ends.into_iter().find(|it| !packages.contains_key(it)).unwrap_or(package);
-        format!(
-            "no input supplies {}",
-            name::dotted(if family.is_empty() { absent } else { family })
-        )
+    /// The file and line of an instruction in a class that has no fault, and so kept neither.
+    pub(super) fn read_location(&self, class: Class<'w>, method: u32, pc: u32) -> Option<Location> {
+        let code = self.world.take_code(class.id(), &mut Reader::default())?;
+        let (file, line) = (code.source_file().map(Name::from), code.line_of(method, pc));
+        let signature = class.method(method).signature;
+        Some(self.world.names.location(class.declared().name(), signature, file.as_ref(), line))
     }
 
     /// The cause when one class was compiled against another version of a second.
     pub(super) fn skew(&self, user: ClassId, used: ClassId) -> String {
-        let (user_library, used_library) = (self.library(user), self.library(used));
-        if self.are_of_one_library(user, used) {
-            format!("{user_library} does not match its own classes")
-        } else {
-            format!("{user_library} was not built for {used_library}")
+        self.skew_with_any(user, &[used])
+    }
+
+    /// The same, where the library of any one of several classes may be the one that changed.
+    pub(super) fn skew_with_any(&self, user: ClassId, suspects: &[ClassId]) -> String {
+        let mut others = Vec::new();
+        for &suspect in suspects {
+            if self.are_of_one_library(user, suspect) {
+                continue;
+            }
+            let is_rest_of_jar = self.world.entry(user).source == self.world.entry(suspect).source
+                && self.embedded_library(suspect).is_none();
+            let library = match is_rest_of_jar {
+                true => format!("the other classes of {}", self.source_name(suspect)),
+                false => self.library(suspect),
+            };
+            if !others.contains(&library) {
+                others.push(library);
+            }
         }
+        if others.is_empty() {
+            return format!("{} does not match its own classes", self.library(user));
+        }
+        // The nearest are kept, in an order that does not tell two findings of one cause apart.
+        let has_more = others.len() > SUSPECTS_SHOWN;
+        others.truncate(SUSPECTS_SHOWN);
+        others.sort();
+        if has_more {
+            others.push("another library".into());
+        }
+        format!("{} was not built for {}", self.library(user), others.join(" or "))
     }
 
     /// Within one source, only a library that was copied into it counts as another.
-    fn are_of_one_library(&self, user: ClassId, used: ClassId) -> bool {
-        let [user, used] = [user, used].map(|id| self.world.entry(id));
-        let source = self.world.program.source(used.source);
-        let embedded = source.artifact_of(used.name).filter(|it| it.embedded);
-        user.source == used.source
-            && (embedded.is_none() || embedded == source.artifact_of(user.name))
+    pub(super) fn are_of_one_library(&self, one: ClassId, other: ClassId) -> bool {
+        self.world.entry(one).source == self.world.entry(other).source
+            && self.embedded_library(one) == self.embedded_library(other)
+    }
+
+    fn embedded_library(&self, id: ClassId) -> Option<String> {
+        let entry = self.world.entry(id);
+        let artifact = self.blame.libraries.artifact(entry.source, entry.name)?;
+        artifact.embedded.then_some(artifact.name)
+    }
+
+    pub(super) fn class_copy(&self, id: ClassId, status: CopyStatus) -> ClassCopy {
+        let entry = self.world.entry(id);
+        self.blame.libraries.copy(entry.loader, entry.source, entry.name, status)
     }
 
     pub(super) fn hiding(&self, winner: ClassId, hidden: ClassId) -> String {
         format!("{} hides {}", self.library(winner), self.library(hidden))
     }
 
-    /// A finding on `user` for a change in `used`. If a hidden copy of `used` or of a superclass
+    /// A finding on `user` for a change in `used`, or in what that inherits from. If a hidden copy
     /// would have served, the cause is that it is hidden.
     pub(super) fn mismatch(
         &mut self,
@@ -150,46 +98,64 @@ impl<'w> Findings<'_, 'w> {
         (kind, phase): (Kind, Phase),
         message: String,
     ) -> Finding {
+        let is_missing = matches!(kind, Kind::MissingField | Kind::MissingMethod);
+        let wanted = member.filter(|_| is_missing);
+        if kind == Kind::Inaccessible
+            && let Some(cause) = self.why_host_fails(user, used.declared().name())
+        {
+            let message = format!("{message}, and the host of its nest cannot load");
+            return self.about(user, kind, phase, message, cause);
+        }
+        let (culprit, suspects) = self.suspects(user, used, wanted, kind);
         let cause = if self.world.is_api_stub(used.id()) {
             format!("{} was not built for {}", self.library(user), self.world.program.platform)
         } else {
-            self.skew(user, used.id())
+            self.skew_with_any(culprit, &Vec::from_iter(suspects.iter().map(|it| it.id())))
         };
         let mut finding = self.about(user, kind, phase, message, cause);
-        let is_missing = matches!(kind, Kind::MissingField | Kind::MissingMethod);
-        let suspects = used.supertypes().take(if is_missing { usize::MAX } else { 1 });
-        let (catalog, loader) = (self.world.catalog, self.world.entry(user).loader);
-        let copy = |id, status, has_member| ClassCopy {
-            has_member: is_missing.then_some(has_member),
-            ..wording::class_copy(catalog, id, status)
+        let winners: Vec<_> = if is_missing { used.supertypes().collect() } else { suspects };
+        let copies = match self.hidden_copy_that_serves(user, &winners, wanted) {
+            Some((winner, hidden)) => {
+                finding.cause = self.hiding(winner, hidden);
+                vec![(winner, CopyStatus::Loaded), (hidden, CopyStatus::Hidden)]
+            }
+            None => vec![(used.id(), CopyStatus::Loaded)],
         };
-        finding.copies = vec![copy(used.id(), CopyStatus::Loaded, false)];
-        for winner in suspects {
-            let copies = catalog.copies(winner.declared().name());
-            let copies = copies.inspect(|_| winner.account().spend(COPY_STEPS));
-            for hidden in
-                copies.filter(|&id| id != winner.id() && catalog.rank(loader, id).is_some())
-            {
-                let would_serve = match member.filter(|_| is_missing) {
-                    Some(wanted) => self
-                        .linker
-                        .find_members(hidden, wanted.name)
-                        .iter()
-                        .any(|(_, it)| it.signature == wanted),
+        for (id, status) in copies {
+            let has_member = is_missing.then_some(status == CopyStatus::Hidden);
+            finding.copies.push(ClassCopy { has_member, ..self.class_copy(id, status) });
+        }
+        finding
+    }
+
+    /// One of `winners` and a copy that it hides, which has the member, or else merely differs.
+    fn hidden_copy_that_serves(
+        &mut self,
+        user: ClassId,
+        winners: &[Class<'w>],
+        wanted: Option<Signature<'_>>,
+    ) -> Option<(ClassId, ClassId)> {
+        let (catalog, loader) = (self.world.catalog, self.world.entry(user).loader);
+        for winner in winners {
+            for hidden in catalog.copies(winner.declared().name()) {
+                winner.account().spend(COPY_STEPS);
+                if hidden == winner.id() || catalog.rank(loader, hidden).is_none() {
+                    continue;
+                }
+                let would_serve = match wanted {
+                    Some(wanted) => {
+                        let members = self.linker.find_members(hidden, wanted.name);
+                        members.iter().any(|(_, it)| it.signature == wanted)
+                    }
                     None => {
                         !self.world.has_same_bytes(winner.id(), hidden, &mut self.linker.reader)
                     }
                 };
                 if would_serve {
-                    finding.cause = self.hiding(winner.id(), hidden);
-                    finding.copies = vec![
-                        copy(winner.id(), CopyStatus::Loaded, false),
-                        copy(hidden, CopyStatus::Hidden, true),
-                    ];
-                    return finding;
+                    return Some((winner.id(), hidden));
                 }
             }
         }
-        finding
+        None
     }
 }

@@ -129,8 +129,8 @@ impl<'w> Findings<'_, 'w> {
                 let (kind, message) = ((Kind::VerifyFailure, Phase::Verify), message.clone());
                 let found =
                     found.as_ref().and_then(|it| self.linker.find_class(class.loader(), it).ok());
-                match found.filter(|found| found.source() != class.source() && !found.is_platform())
-                {
+                let is_foreign = |it: Class<'w>| it.source() != class.source() && !it.is_platform();
+                match found.filter(|found| found.supertypes().any(is_foreign)) {
                     Some(found) => {
                         self.mismatch(id, found, None, kind, message).on_class(found.name())
                     }

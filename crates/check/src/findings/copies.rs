@@ -78,7 +78,7 @@ impl Findings<'_, '_> {
         }
         Finding {
             copies: [(winner, CopyStatus::Loaded), (id, CopyStatus::Hidden)]
-                .map(|(id, status)| wording::class_copy(catalog, id, status))
+                .map(|(id, status)| self.class_copy(id, status))
                 .into(),
             ..self.about(id, Kind::ShadowedClass, Phase::Load, message, self.hiding(winner, id))
         }
@@ -102,9 +102,7 @@ impl Findings<'_, '_> {
                     this.world.names.class(entry.name)
                 );
                 Finding {
-                    copies: [twin, id]
-                        .map(|id| wording::class_copy(catalog, id, CopyStatus::Loaded))
-                        .into(),
+                    copies: [twin, id].map(|id| this.class_copy(id, CopyStatus::Loaded)).into(),
                     ..this.about(
                         id,
                         Kind::SplitIdentity,

@@ -1,14 +1,20 @@
 //! Cycles of initializers that two threads can enter at different classes, and so deadlock.
+//!
+//! Libraries have many, which their users can do nothing about. A cycle is a warning only if the
+//! program's own code is part of it, or enters it at both ends.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use parentage_base::name;
 use parentage_link::Class as _;
 use parentage_link::initialize::{lookup_initializer, prerequisites};
+use parentage_program::SourceId;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Findings;
 use crate::reach::Path;
-use crate::report::{Kind, Phase, Severity};
+use crate::report::{Finding, Kind, Phase, Severity};
 use crate::summary::Target;
+use crate::wording;
 use crate::world::{Class, Method};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,49 +24,107 @@ enum Node<'w> {
     Method(Method<'w>),
 }
 
+/// A class of a cycle, and a method outside the cycle that initializes it.
+type Entrance<'w> = (Class<'w>, Method<'w>);
+
+/// The program's own code: what shares a source and the start of its package with an entry class.
+struct OwnCode<'w>(HashSet<(SourceId, &'w [u8])>);
+
+impl<'w> OwnCode<'w> {
+    fn key(class: Class<'w>) -> (SourceId, &'w [u8]) {
+        let package = name::package_of(class.declared().name());
+        let end = memchr::memchr_iter(b'/', package).nth(1).unwrap_or(package.len());
+        (class.source(), &package[..end])
+    }
+
+    fn has(&self, class: Class<'w>) -> bool {
+        self.0.contains(&Self::key(class))
+    }
+}
+
 impl<'w> Findings<'_, 'w> {
     pub(super) fn add_init_cycles(&mut self) {
         let cycles = self.initializer_cycles();
-        let cycle_of: HashMap<_, _> = cycles
-            .iter()
-            .enumerate()
-            .flat_map(|(at, nodes)| nodes.iter().map(move |&it| (it, at)))
-            .collect();
+        if cycles.is_empty() {
+            return;
+        }
+        let classes = self.linkage.classes().map(|(class, _)| class);
+        let entries = classes.filter(|it| self.reach.class(it.id()).is_entry);
+        let own = OwnCode(entries.map(OwnCode::key).collect());
+        for (nodes, mut entrances) in cycles.iter().zip(self.entrances(&cycles, &own)) {
+            entrances.sort_by_key(|(_, from)| !own.has(from.class));
+            let [one, other, ..] = entrances[..] else { continue };
+            let mut classes: Vec<_> = nodes.iter().filter_map(|it| it.class()).collect();
+            classes.sort_by_key(|it| (it.declared().name(), it.id()));
+            let (severity, why) = if classes.iter().any(|&it| own.has(it)) {
+                (Severity::Warning, "the cycle is in the program's own code")
+            } else if own.has(one.1.class) && own.has(other.1.class) {
+                (Severity::Warning, "the program's own code enters the cycle at both classes")
+            } else {
+                (Severity::Note, "the cycle is a library's own affair")
+            };
+            self.add(severity, Path::default(), |this| Finding {
+                why: Some(why.into()),
+                ..this.init_cycle(classes[0], nodes, [one, other])
+            });
+        }
+    }
+
+    fn init_cycle(
+        &self,
+        class: Class<'w>,
+        nodes: &[Node<'w>],
+        [(one, from_one), (other, from_other)]: [Entrance<'w>; 2],
+    ) -> Finding {
+        let [from_one, from_other] = [from_one, from_other].map(wording::method);
+        let message = format!(
+            "the initializers of {one} and {other} need each other, so two threads can deadlock: \
+             one in {from_one}, one in {from_other}; initialize either class before those threads start"
+        );
+        let cause = format!("{} has initializers that can deadlock", self.library(class.id()));
+        let mut finding =
+            self.about(class.id(), Kind::InitCycle, Phase::Initialize, message, cause);
+        // The line at which its initializer goes on round the cycle is the one to move.
+        if let Some(initializer) = lookup_initializer(class) {
+            let nodes: HashSet<_> = nodes.iter().collect();
+            let onward = self.steps(initializer).find(|(_, next)| nodes.contains(next));
+            finding.location =
+                onward.and_then(|(pc, _)| self.read_location(class, initializer.index, pc));
+        }
+        finding
+    }
+
+    /// For each cycle, the classes at which reached code enters it: from own code, where that does.
+    fn entrances(&self, cycles: &[Vec<Node<'w>>], own: &OwnCode<'w>) -> Vec<Vec<Entrance<'w>>> {
+        let mut cycle_of = HashMap::new();
+        for (cycle, nodes) in cycles.iter().enumerate() {
+            cycle_of.extend(nodes.iter().map(|&it| (it, cycle)));
+        }
         let mut entrances = vec![Vec::new(); cycles.len()];
-        for (class, _) in self.linkage.classes().filter(|_| !cycles.is_empty()) {
-            for method in
-                class.methods().filter(|&it| self.reach.method(it.into()).exposure.is_possible())
-            {
-                let own =
-                    [Node::Class(class), Node::Method(method)].map(|it| cycle_of.get(&it).copied());
-                for triggered in self.successors(Node::Method(method)).filter_map(Node::class) {
-                    let entered = triggered
-                        .ancestry()
-                        .find_map(|it| Some((it, *cycle_of.get(&Node::Class(it))?)));
-                    if let Some((entered, cycle)) =
-                        entered.filter(|&(_, cycle)| !own.contains(&Some(cycle)))
-                        && entrances[cycle].len() < 2
-                        && !entrances[cycle].iter().any(|&(known, _)| known == entered)
-                    {
-                        entrances[cycle].push((entered, method));
-                    }
+        let mut places = HashMap::new();
+        for method in self.linkage.classes().flat_map(|(class, _)| class.methods()) {
+            if !self.reach.method(method.into()).exposure.is_possible() {
+                continue;
+            }
+            let inside =
+                [Node::Class(method.class), Node::Method(method)].map(|it| cycle_of.get(&it));
+            for triggered in self.steps(method).filter_map(|(_, next)| next.class()) {
+                let mut ancestry = triggered.ancestry();
+                let entered = ancestry.find_map(|it| Some((it, cycle_of.get(&Node::Class(it))?)));
+                let Some((entered, &cycle)) = entered.filter(|(_, it)| !inside.contains(&Some(it)))
+                else {
+                    continue;
+                };
+                let known: &mut Vec<Entrance<'w>> = &mut entrances[cycle];
+                let place = *places.entry(entered).or_insert(known.len());
+                if place == known.len() {
+                    known.push((entered, method));
+                } else if own.has(method.class) && !own.has(known[place].1.class) {
+                    known[place].1 = method;
                 }
             }
         }
-        for (nodes, entrances) in cycles.iter().zip(entrances) {
-            let mut classes: Vec<_> = nodes.iter().filter_map(|it| it.class()).collect();
-            classes.sort_by_key(|it| (it.declared().name(), it.id()));
-            if let [(one, from_one), (other, from_other), ..] = entrances[..] {
-                self.add(Severity::Warning, Path::default(), |this| {
-                    let [from_one, from_other] = [from_one, from_other].map(crate::wording::method);
-                    let message = format!(
-                        "the initializers of {one} and {other} need each other, so two threads can deadlock: one in {from_one}, one in {from_other}"
-                    );
-                    let cause = format!("{} has initializers that can deadlock", this.library(classes[0].id()));
-                    this.about(classes[0].id(), Kind::InitCycle, Phase::Initialize, message, cause)
-                });
-            }
-        }
+        entrances
     }
 
     /// The strongly connected components that hold at least two classes.
@@ -88,36 +152,36 @@ impl<'w> Findings<'_, 'w> {
     }
 
     /// What surely follows from a node: initializations, and calls that need no selection.
-    fn successors(&self, node: Node<'w>) -> impl Iterator<Item = Node<'w>> {
-        let (world, linkage) = (self.world, self.linkage);
-        let of_class = node.class().into_iter().flat_map(|class| {
-            let prerequisites = prerequisites(class).into_iter().filter(|it| !it.is_platform());
-            prerequisites.map(Node::Class).chain(lookup_initializer(class).map(Node::Method))
-        });
-        let method = if let Node::Method(method) = node {
-            linkage.of(method.class.id()).map(|it| (method, it))
-        } else {
-            None
-        };
-        let of_method = method.into_iter().flat_map(move |(method, linked)| {
-            linked.summary.sites(method.index).flat_map(move |(_, target)| {
-                let (triggered, callee) = match target {
-                    Target::Initialize(id) => (world.class(id), None),
-                    Target::Instantiate(id) => {
-                        (world.class(id).filter(|it| !it.is_interface()), None)
-                    }
-                    Target::Call(id) => {
-                        let callee = world.method(id);
-                        (callee.filter(|it| it.flags().is_static()).map(|it| it.class), callee)
-                    }
-                    _ => (None, None),
-                };
-                // Code runs only once its own class and superclasses have begun to initialize.
-                let triggered = triggered.filter(|&it| !method.class.is_subclass_of(it));
-                triggered.map(Node::Class).into_iter().chain(callee.map(Node::Method))
-            })
-        });
-        of_class.chain(of_method)
+    fn successors(&self, node: Node<'w>) -> Vec<Node<'w>> {
+        match node {
+            Node::Class(class) => {
+                let prerequisites = prerequisites(class).into_iter().filter(|it| !it.is_platform());
+                let initializer = lookup_initializer(class).map(Node::Method);
+                prerequisites.map(Node::Class).chain(initializer).collect()
+            }
+            Node::Method(method) => self.steps(method).map(|(_, next)| next).collect(),
+        }
+    }
+
+    /// The successors of a method, each with the instruction that leads to it.
+    fn steps(&self, method: Method<'w>) -> impl Iterator<Item = (u32, Node<'w>)> {
+        let (world, linked) = (self.world, self.linkage.of(method.class.id()));
+        let sites = linked.into_iter().flat_map(move |it| it.summary.sites(method.index));
+        sites.flat_map(move |(site, target)| {
+            let (triggered, callee) = match target {
+                Target::Initialize(id) => (world.class(id), None),
+                Target::Instantiate(id) => (world.class(id).filter(|it| !it.is_interface()), None),
+                Target::Call(id) => {
+                    let callee = world.method(id);
+                    (callee.filter(|it| it.flags().is_static()).map(|it| it.class), callee)
+                }
+                _ => (None, None),
+            };
+            // Code runs only once its own class and superclasses have begun to initialize.
+            let triggered = triggered.filter(|&it| !method.class.is_subclass_of(it));
+            let nodes = triggered.map(Node::Class).into_iter().chain(callee.map(Node::Method));
+            nodes.map(move |next| (site.pc, next))
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! From what linking and reachability found to findings: each fault once, at its cause, with the
 //! severity that its exposure earns.
 
+mod absences;
+mod blame;
 mod causes;
 mod classes;
 mod constraints;
@@ -13,7 +15,10 @@ mod packages;
 mod patches;
 mod providers;
 mod references;
+mod relocation;
+mod resources;
 mod shared_dex;
+mod suspects;
 
 use std::cell::{Cell, RefCell};
 
@@ -46,7 +51,7 @@ pub(crate) fn report<'w>(
         linkage,
         reach,
         linker: Linker::new(world),
-        packages: Default::default(),
+        blame: blame::Blame::new(world.program),
         libraries: Default::default(),
         intents: Intents::new(world.program),
         last_source: Cell::new(SourceId(0)),
@@ -65,13 +70,16 @@ pub(crate) fn report<'w>(
     findings.add_missing_implementations();
     findings.add_init_cycles();
     findings.add_broken_providers(services);
+    findings.add_service_files_left_behind(services);
     findings.add_shadowed_classes();
+    findings.add_hidden_resources();
     findings.add_classes_in_sdk_packages();
     findings.add_split_identities();
     findings.add_shared_dex_files();
     if let Some(early) = pass.early_classes {
         findings.add_patch_hazards(early);
     }
+    findings.name_absent_libraries();
 
     let Findings { summary, mut listed, mut unlinkable, notices, .. } = findings;
     listed.sort_by(|a, b| (a.severity, &a.class, a).cmp(&(b.severity, &b.class, b)));
@@ -93,7 +101,7 @@ struct Findings<'a, 'w> {
     linkage: &'a Linkage<'w>,
     reach: &'a Reach<'w>,
     linker: Linker<'w>,
-    packages: causes::Packages<'w>,
+    blame: blame::Blame<'w>,
     /// By source and package: working one out means a search of the jar's POMs.
     libraries: RefCell<HashMap<(SourceId, &'w [u8]), String>>,
     intents: Intents<'w>,
@@ -210,7 +218,8 @@ impl<'w> Findings<'_, 'w> {
         let entry = self.world.entry(id);
         let mut libraries = self.libraries.borrow_mut();
         let known = libraries.entry((entry.source, name::package_of(entry.name)));
-        known.or_insert_with(|| wording::library(self.world.catalog, id)).clone()
+        let name = || wording::library(self.world.catalog, &self.blame.libraries, id);
+        known.or_insert_with(name).clone()
     }
 
     fn source_name(&self, id: ClassId) -> String {

@@ -2,14 +2,14 @@
 
 mod candidates;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashSet;
 use parentage_base::limits::{MAX_FIX_TRIALS, QUICK_FIX_CLASSES};
 use parentage_program::{Program, SourceId};
 
 use crate::report::{Finding, Kind, Report, Severity, Target};
-use crate::{Options, Pass, examine};
+use crate::{Error, Options, Pass, examine};
 use candidates::Candidates;
 
 /// How long fixes may take to try.
@@ -38,7 +38,8 @@ impl KnownErrors {
     }
 }
 
-/// Gives the errors of a report the fixes that work. With no error, it does nothing.
+/// Gives the errors of a report the fixes that work. A notice accounts for each fix that was
+/// thought of and is not given. With no error, it does nothing.
 pub fn add_fixes(
     program: &Program,
     options: &Options,
@@ -46,66 +47,117 @@ pub fn add_fixes(
     effort: Effort,
     report: &mut Report,
 ) {
-    // What a patch changes is judged against another program than a trial would be.
-    if report.summary.errors == 0 || program.without_patches().is_some() {
-        return;
-    }
     let mut causes: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for error in errors(report) {
         causes.entry(&error.cause).or_default().push(error);
     }
     let mut causes: Vec<_> = causes.into_iter().collect();
     causes.sort_by_key(|(_, errors)| std::cmp::Reverse(errors.len()));
-    let mut trials = match effort {
+    let candidates = Candidates::new(program);
+    let changes = causes.iter().flat_map(|(_, errors)| candidates.of(errors));
+    let wanted = changes.take(MAX_FIX_TRIALS).count();
+    if wanted == 0 {
+        return;
+    }
+    // What a patch changes is judged against another program than a trial would be.
+    if program.without_patches().is_some() {
+        report.notices.push("no fix is tried for a patched program".into());
+        return;
+    }
+    let mut trials_left = match effort {
         Effort::Quick => MAX_FIX_TRIALS.min(QUICK_FIX_CLASSES / report.summary.classes.max(1)),
         Effort::Full => MAX_FIX_TRIALS,
     };
-    let candidates = Candidates::new(program);
-    let (mut fixes, mut is_cut_short) = (BTreeMap::<String, String>::new(), false);
-    'causes: for (cause, of_cause) in &causes {
-        if fixes.contains_key(*cause) {
-            continue;
-        }
+    // Quick trials share the limit on work of one check.
+    let sharers = if effort == Effort::Quick { wanted.min(trials_left) as u64 } else { 1 };
+    let mut fixes = BTreeMap::<String, String>::new();
+    let (mut refusals, mut untried) = (BTreeMap::new(), BTreeSet::new());
+    for &(cause, ref of_cause) in &causes {
         for change in candidates.of(of_cause) {
-            let Some(left) = trials.checked_sub(1) else {
-                is_cut_short = true;
-                break 'causes;
-            };
-            trials = left;
-            // A change that moves the entry points only hides errors.
-            let starts =
-                |it: &Report| it.entry_points.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
-            let Some(after) =
-                change.try_out(options, effort).filter(|it| starts(it) == starts(report))
-            else {
-                continue;
-            };
-            let remaining: HashSet<_> =
-                errors(&after).filter(|it| !change.is_artefact(it)).map(identity).collect();
-            let is_mended =
-                |errors: &[&Finding]| errors.iter().all(|it| !remaining.contains(&identity(it)));
-            if remaining.is_subset(&known.0) && is_mended(of_cause) {
-                for (cause, _) in causes.iter().filter(|(_, errors)| is_mended(errors)) {
-                    fixes.entry((*cause).to_owned()).or_insert_with(|| change.advice.clone());
-                }
+            if fixes.contains_key(cause) {
                 break;
+            }
+            if trials_left == 0 {
+                untried.insert(cause);
+                break;
+            }
+            trials_left -= 1;
+            match change.try_out(options, sharers, report, known, of_cause) {
+                Trial::Mends { remaining } => {
+                    for (cause, errors) in &causes {
+                        if errors.iter().all(|it| !remaining.contains(&identity(it))) {
+                            fixes
+                                .entry((*cause).to_owned())
+                                .or_insert_with(|| change.advice.clone());
+                        }
+                    }
+                }
+                Trial::Refused(why) => {
+                    refusals
+                        .entry(cause)
+                        .or_insert(format!("it is no fix to {}: {why}", change.advice));
+                }
+                Trial::Unfinished => {
+                    untried.insert(cause);
+                }
             }
         }
     }
+    refusals.retain(|cause, _| !fixes.contains_key(*cause));
+    let mut notices = BTreeSet::from_iter(refusals.into_values()).into_iter().collect::<Vec<_>>();
+    if untried.iter().any(|cause| !fixes.contains_key(*cause)) {
+        notices.push(match effort {
+            Effort::Quick => "to save time, not every fix was tried; --try-fixes tries more".into(),
+            Effort::Full => format!(
+                "not every fix was tried: there are at most {MAX_FIX_TRIALS} trials, each within the limit on work"
+            ),
+        });
+    }
+    report.notices.extend(notices);
     for finding in report.findings.iter_mut().filter(|it| it.severity == Severity::Error) {
         finding.fix = fixes.get(&finding.cause).cloned();
     }
-    if is_cut_short && effort == Effort::Quick {
-        report.notices.push("to save time, not every fix was tried; --try-fixes tries more".into());
-    }
+}
+
+/// How the check of a changed program came out.
+enum Trial {
+    /// The errors of the cause are gone, and these others are not.
+    Mends { remaining: HashSet<Identity> },
+    /// Why the change will not do.
+    Refused(String),
+    /// It ran into its share of the limit on work.
+    Unfinished,
 }
 
 impl Change {
-    /// `None` if the changed program cannot be checked, as when its main class is gone.
-    fn try_out(&self, options: &Options, effort: Effort) -> Option<Report> {
-        let sharers = if effort == Effort::Quick { MAX_FIX_TRIALS as u64 } else { 1 };
+    fn try_out(
+        &self,
+        options: &Options,
+        sharers: u64,
+        before: &Report,
+        known: &KnownErrors,
+        of_cause: &[&Finding],
+    ) -> Trial {
         let pass = Pass { recompiled: self.recompiled, sharers, ..Pass::default() };
-        examine(&self.program, options, pass, &(), |report, _| report).ok()
+        let after = match examine(&self.program, options, pass, &(), |report, _| report) {
+            Ok(after) => after,
+            Err(Error::TooMuchWork { .. }) => return Trial::Unfinished,
+            Err(error) => return Trial::Refused(error.to_string()),
+        };
+        // A change that moves the entry points only hides errors.
+        let starts = |it: &Report| Vec::from_iter(it.entry_points.iter().map(|it| it.name.clone()));
+        if starts(&after) != starts(before) {
+            return Trial::Refused("that changes the entry points".into());
+        }
+        let left: Vec<_> = errors(&after).filter(|it| !self.is_artefact(it)).collect();
+        if let Some(new) = left.iter().find(|it| !known.0.contains(&identity(it))) {
+            return Trial::Refused(format!("then {}, in {}", new.message, new.class));
+        }
+        let remaining: HashSet<_> = left.into_iter().map(identity).collect();
+        match of_cause.iter().find(|it| remaining.contains(&identity(it))) {
+            Some(old) => Trial::Refused(format!("{} still has its error", old.class)),
+            None => Trial::Mends { remaining },
+        }
     }
 
     /// Whether an error comes of how a newer compiler writes code, which an older one would not.

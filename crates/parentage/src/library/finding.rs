@@ -166,6 +166,8 @@ mirror! {
         ShadowedClass,
         /// A loader and its ancestor both define it, and both copies are used.
         SplitIdentity,
+        /// It reads a resource of its own jar, and gets another jar's.
+        HiddenResource,
     }
 }
 

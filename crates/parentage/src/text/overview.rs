@@ -8,11 +8,8 @@ use parentage_check::report::{Finding, Severity};
 
 use super::{FAINT, Page, RISKY, STRONG, count, group_by_cause};
 
-/// How many causes with no error get an entry without `--all`.
-const WARNING_ENTRIES: usize = 12;
-
-/// Once those entries take this many lines, no other is begun.
-const WARNING_LINES: usize = 40;
+/// Once the page has this many lines, no further entry for a warning is begun without `--all`.
+const PAGE_LINES: usize = 40;
 
 /// How many absent libraries are named with their choices without `--all`.
 const CHOICES_SHOWN: usize = 6;
@@ -23,21 +20,18 @@ impl Page {
         let (undecided, others): (Vec<_>, Vec<_>) = findings
             .iter()
             .partition(|it| !lists_all && it.severity == Severity::Warning && it.only_if.is_some());
-        let (mut entries, mut lines) = (0, 0);
-        let mut left_out = Vec::new();
+        let (mut warning_entries, mut left_out) = (0, Vec::new());
         for group in group_by_cause(others) {
-            let is_limited = !lists_all && group[0].severity != Severity::Error;
-            if is_limited && (entries == WARNING_ENTRIES || lines >= WARNING_LINES) {
-                left_out.push(group);
-                continue;
+            if !lists_all && group[0].severity != Severity::Error {
+                let is_full = !left_out.is_empty() || self.0.lines().count() >= PAGE_LINES;
+                if is_full && warning_entries > 0 {
+                    left_out.push(group);
+                    continue;
+                }
+                warning_entries += 1;
             }
-            let start = self.0.len();
             self.group(&group, lists_all);
             self.end_line();
-            if is_limited {
-                entries += 1;
-                lines += self.0[start..].lines().count();
-            }
         }
         if !left_out.is_empty() {
             self.more_causes("", &left_out);

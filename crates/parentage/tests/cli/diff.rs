@@ -70,3 +70,25 @@ fn the_sides_must_be_of_one_sort() {
     let expected = "error: 28 is an API level, and new-2.0.jar is a class path\n";
     assert_eq!((output.status, &*output.stderr), (2, expected));
 }
+
+#[test]
+fn a_finding_that_becomes_milder_is_mended_and_breaks_nothing() {
+    let folder = hidden_library();
+    let mut user = ClassWriter::new("Lib");
+    let call = user.method_ref("lib/Api", "b", "()V");
+    for method in ["go", "spare"] {
+        let code = Body::new(0, 0).op_u16(Opcode::Invokestatic, call).op(Opcode::Return);
+        user.method(PUBLIC_STATIC, method, "()V").code(code);
+    }
+    folder.jar("lib.jar", [("Lib", &user)]);
+    folder.jar("app-1.jar", [("Main", &caller("Main", "Lib", &["go"]))]);
+    folder.jar("app-2.jar", [("Main", &caller("Main", "Lib", &[]))]);
+    let diff = |sides: &str| {
+        folder.run(&format!(
+            "diff --format json --fail-on warning --main Main {sides} lib.jar old-1.0.jar"
+        ))
+    };
+    let milder = diff("app-1.jar app-2.jar");
+    assert_eq!((milder.status, &milder.json()["mended"][0]["class"]), (0, &"Lib".into()));
+    assert_eq!(diff("app-2.jar app-1.jar").status, 1);
+}

@@ -33,3 +33,29 @@ fn a_class_for_a_newer_java_is_compiled_again_unless_it_needs_the_newer_api() {
         }
     }
 }
+
+#[test]
+fn a_fix_that_is_tried_and_refused_is_accounted_for() {
+    let folder = hidden_library();
+    folder.jar("new-2.0.jar", [("lib/Api", &library("lib/Api", &["b", "c"]))]);
+    let report = folder.run("check --format json app.jar old-1.0.jar new-2.0.jar").json();
+    let notice =
+        "it is no fix to put new-2.0.jar before old-1.0.jar: then lib.Api has no void a(), in Main";
+    assert_eq!(report["notices"], serde_json::json!([notice]));
+}
+
+#[test]
+fn fixes_beyond_the_last_trial_are_accounted_for() {
+    let folder = Folder::new();
+    let mut app = JarBuilder::new();
+    for number in 0..=parentage_base::limits::MAX_FIX_TRIALS {
+        let (user, api) = (format!("User{number}"), format!("lib{number}/Api"));
+        app = app.file(format!("{user}.class"), caller(&user, &api, &["go"]).finish());
+        folder.jar(&format!("lib{number}.jar"), [(&*api, &library(&api, &["go"]))]);
+    }
+    folder.write("app.jar", app.to_bytes());
+    for (option, notice) in [("", "--try-fixes tries more"), ("--try-fixes", "at most 16 trials")] {
+        let text = folder.run(&format!("check {option} app.jar")).stdout;
+        assert!(text.contains(notice) && text.matches("  fix: add ").count() == 16, "{text}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod android;
 mod bad_input;
+mod blame;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[allow(dead_code)]
 #[path = "../scenarios/case.rs"]

@@ -65,6 +65,44 @@ fn a_warning_that_becomes_an_error_is_news() {
     assert_eq!(check(&folder, "--baseline known").findings(), ["error missing-method Main"]);
 }
 
+/// As the first release wrote it for [`with_milder_findings`], entered at `*`.
+const BASELINE_OF_ERRORS: &str = "\
+parentage-baseline 1
+# Accepted findings: severity, kind, class, target. `parentage check --write-baseline` remakes this.
+error missing-class Adapter web.Filter
+error missing-method Tool lib.Api.b()V
+";
+
+/// Entered at `Main`, it has a warning and a note in place of those errors.
+fn with_milder_findings() -> Folder {
+    let folder = hidden_library();
+    let classes = [
+        ("Main", &caller("Main", "lib/Api", &["a"])),
+        ("Adapter", &caller("Adapter", "web/Filter", &["install"])),
+        ("Tool", &caller("Tool", "lib/Api", &["b"])),
+    ];
+    folder.jar("app.jar", classes);
+    folder
+}
+
+#[test]
+fn a_baseline_covers_a_finding_that_has_become_milder() {
+    let folder = with_milder_findings();
+    let check =
+        |options: &str| folder.run(&format!("check --format json {options} app.jar old-1.0.jar"));
+    check("--entry * --write-baseline known");
+    assert_eq!(folder.read("known"), BASELINE_OF_ERRORS);
+    let milder = ["warning missing-method Tool", "note missing-class Adapter"];
+    assert_eq!(check("--main Main --all").findings(), milder);
+
+    let listed = check("--main Main --fail-on warning --baseline known --all");
+    assert_eq!(listed.status, 0);
+    assert_eq!(listed.json()["notices"], serde_json::json!(["known accepts 1 finding"]));
+    let counted = check("--main Main --fail-on warning --baseline known");
+    assert_eq!((counted.status, counted.findings().len()), (0, 0));
+    assert!(counted.stdout.contains("no longer has, or has only as a note"), "{}", counted.stdout);
+}
+
 #[test]
 fn a_bad_baseline_is_refused_with_its_cause() {
     let folder = hidden_library();
