@@ -52,7 +52,7 @@ pub const MAX_DESCRIPTOR_BYTES: usize = 64 << 20;
 /// The most bytes that one dex file's members, supertypes and constants name, counting every use.
 pub const MAX_DEX_NAME_BYTES: usize = 256 << 20;
 
-/// How deep arrays and annotations may nest in a dex file's encoded value.
+/// How deep arrays and annotations may nest in a dex file's encoded value, or in a class file's annotation.
 pub const MAX_VALUE_DEPTH: u32 = 256;
 
 /// The most dex files in one container.
@@ -69,6 +69,12 @@ pub const MAX_MANIFEST_NAME_BYTES: usize = 2048;
 
 /// The most bytes in a mapping file.
 pub const MAX_MAPPING_BYTES: u64 = 2 << 30;
+
+/// How deep Spring's imports, nested conditions, placeholders and YAML nodes are followed.
+pub const MAX_SPRING_DEPTH: usize = 100;
+
+/// The most bytes of keys and values that one of Spring's YAML files may spell out.
+pub const MAX_SPRING_YAML_BYTES: usize = 16 << 20;
 
 /// The most fixes that are tried in one check.
 pub const MAX_FIX_TRIALS: usize = 16;

@@ -1,10 +1,11 @@
 //! Annotations (JVMS 4.7.16). The VM does not check them, so reading just stops at nonsense.
 
 use parentage_base::descriptor::FieldType;
+use parentage_base::limits::MAX_VALUE_DEPTH;
 use smallvec::{SmallVec, smallvec};
 
 use crate::reader::Reader;
-use crate::{Attributes, ClassFile};
+use crate::{Attributes, ClassFile, Constant};
 
 /// A runtime-visible annotation on a class or one of its methods.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +17,91 @@ pub struct Annotation<'a> {
     pub values: Vec<&'a [u8]>,
 }
 
+/// An annotation with the names and the types of its values. Those left to their defaults are not here.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypedAnnotation<'a> {
+    pub class: &'a [u8],
+    pub elements: Vec<(&'a [u8], ElementValue<'a>)>,
+}
+
+/// An `element_value` (JVMS 4.7.16.1).
+#[derive(Clone, Debug, PartialEq)]
+pub enum ElementValue<'a> {
+    Boolean(bool),
+    /// An `int`, `short`, `byte` or `char`.
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    String(&'a [u8]),
+    Enum {
+        class: &'a [u8],
+        constant: &'a [u8],
+    },
+    /// A descriptor, since a literal may be of an array, a primitive type or `void`.
+    Class(&'a [u8]),
+    Annotation(TypedAnnotation<'a>),
+    Array(Vec<ElementValue<'a>>),
+}
+
 impl<'a> ClassFile<'a> {
+    /// The runtime-visible annotations on the class or on one member.
+    pub fn typed_annotations_in(&self, of: Attributes<'a>) -> Vec<TypedAnnotation<'a>> {
+        let attribute = of.find(&self.pool, "RuntimeVisibleAnnotations");
+        let mut reader = Reader(attribute.unwrap_or_default());
+        let count = reader.u16().unwrap_or(0);
+        (0..count).map_while(|_| self.read_annotation(&mut reader, 0)).collect()
+    }
+
+    /// The default value of a method of an annotation interface (JVMS 4.7.22).
+    pub fn annotation_default_in(&self, of: Attributes<'a>) -> Option<ElementValue<'a>> {
+        self.read_value(&mut Reader(of.find(&self.pool, "AnnotationDefault")?), 0)
+    }
+
+    fn read_annotation(&self, reader: &mut Reader<'a>, depth: u32) -> Option<TypedAnnotation<'a>> {
+        let class = FieldType(self.pool.utf8(reader.u16().ok()?)?).element_class()?;
+        let mut elements = Vec::new();
+        for _ in 0..reader.u16().ok()? {
+            let name = self.pool.utf8(reader.u16().ok()?)?;
+            elements.push((name, self.read_value(reader, depth)?));
+        }
+        Some(TypedAnnotation { class, elements })
+    }
+
+    fn read_value(&self, reader: &mut Reader<'a>, depth: u32) -> Option<ElementValue<'a>> {
+        if depth >= MAX_VALUE_DEPTH {
+            return None;
+        }
+        let tag = reader.u8().ok()?;
+        if tag == b'@' {
+            return self.read_annotation(reader, depth + 1).map(ElementValue::Annotation);
+        }
+        let operand = reader.u16().ok()?;
+        Some(match tag {
+            b's' => ElementValue::String(self.pool.utf8(operand)?),
+            b'c' => ElementValue::Class(self.pool.utf8(operand)?),
+            b'e' => ElementValue::Enum {
+                class: FieldType(self.pool.utf8(operand)?).element_class()?,
+                constant: self.pool.utf8(reader.u16().ok()?)?,
+            },
+            b'[' => {
+                let mut values = Vec::new();
+                for _ in 0..operand {
+                    values.push(self.read_value(reader, depth + 1)?);
+                }
+                ElementValue::Array(values)
+            }
+            _ => match (tag, self.pool.get(operand)?) {
+                (b'Z', Constant::Integer(value)) => ElementValue::Boolean(value != 0),
+                (b'B' | b'C' | b'I' | b'S', Constant::Integer(value)) => ElementValue::Int(value),
+                (b'J', Constant::Long(value)) => ElementValue::Long(value),
+                (b'F', Constant::Float(value)) => ElementValue::Float(value),
+                (b'D', Constant::Double(value)) => ElementValue::Double(value),
+                _ => return None,
+            },
+        })
+    }
+
     pub fn annotations(&self) -> Vec<Annotation<'a>> {
         let of_methods = (0..).zip(&self.methods).map(|(index, it)| (Some(index), it.attributes));
         let class_at = |index| FieldType(self.pool.utf8(index)?).element_class();

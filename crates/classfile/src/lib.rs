@@ -25,7 +25,7 @@ mod reflection;
 mod rename;
 mod set;
 
-pub use annotation::Annotation;
+pub use annotation::{Annotation, ElementValue, TypedAnnotation};
 pub use attribute::{Attribute, AttributeKind, Attributes, Place};
 pub use class::{BootstrapMethod, ClassFile, FieldInfo, MethodInfo};
 pub use code::{Code, Handler, LocalVariable};

@@ -9,6 +9,7 @@ mod constraints;
 mod copies;
 mod implementations;
 mod init_cycles;
+mod introspection;
 mod link_errors;
 mod modules;
 mod packages;
@@ -68,6 +69,7 @@ pub(crate) fn report<'w>(
     let violations = findings.add_violated_overrides();
     findings.add_references(probes, &violations);
     findings.add_missing_implementations();
+    findings.add_spring_faults();
     findings.add_init_cycles();
     findings.add_broken_providers(services);
     findings.add_service_files_left_behind(services);

@@ -5,7 +5,7 @@ use parentage_classfile::Annotation;
 use parentage_link::Class as _;
 
 use crate::linkage::Linkage;
-use crate::world::{Class, Method};
+use crate::world::Class;
 
 /// How many annotations may stand between a class and one that it has through them.
 const META_LEVELS: usize = 4;
@@ -66,17 +66,6 @@ impl<'a, 'w> Marks<'a, 'w> {
         marks.iter().filter(move |it| it.method == method)
     }
 
-    /// The annotations of one type that a class has, itself or through its other annotations.
-    pub(crate) fn find(
-        self,
-        class: Class<'w>,
-        annotation: &'static [u8],
-    ) -> impl Iterator<Item = &'a Mark> + use<'a, 'w> {
-        self.with_meta(class, self.on(class, None).collect())
-            .into_iter()
-            .filter(move |it| &*it.class == annotation)
-    }
-
     fn with_meta(self, class: Class<'w>, mut marks: Vec<&'a Mark>) -> Vec<&'a Mark> {
         let (world, mut done) = (self.0.world, 0);
         for _ in 0..META_LEVELS {
@@ -94,27 +83,8 @@ impl<'a, 'w> Marks<'a, 'w> {
         marks
     }
 
-    pub(crate) fn has_injected_constructor(self, class: Class<'w>) -> bool {
-        let marks = self.0.of(class.id()).map_or(&[][..], |it| &it.summary.marks);
-        marks
-            .iter()
-            .filter_map(|it| it.method)
-            .any(|index| class.method(index).signature.name == name::INIT)
-    }
-
-    /// The methods that a framework calls on an instance that it makes.
-    pub(crate) fn called_methods(
-        self,
-        class: Class<'w>,
-    ) -> impl Iterator<Item = Method<'w>> + use<'a, 'w> {
-        let marked = class.ancestry().flat_map(move |owner| {
-            let marks = self.0.of(owner.id()).map_or(&[][..], |it| &it.summary.marks);
-            marks.iter().filter_map(move |it| Some(Method { class: owner, index: it.method? }))
-        });
-        marked.filter(move |it| self.conditions_hold(it.class, Some(it.index)))
-    }
-
-    /// Of Spring's conditions, only those on classes can be decided here. Any other is taken to fail.
+    /// For a class that is made outside any application that the model of Spring knows. Only the
+    /// conditions on classes can be decided there, and any other is taken to fail.
     pub(crate) fn conditions_hold(self, class: Class<'w>, method: Option<u32>) -> bool {
         let is_there = |name: &Name| self.0.world.catalog.find(class.loader(), name).is_some();
         self.on(class, method).all(|mark| match name::simple_name(&mark.class) {

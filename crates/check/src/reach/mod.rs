@@ -6,6 +6,7 @@
 
 mod exposure;
 mod reflection;
+mod spring;
 mod survey;
 mod walk;
 
@@ -23,6 +24,7 @@ pub(crate) struct Reach<'w> {
     /// The virtual calls of reached code, by the class that they name.
     dispatches: HashMap<ClassId, Vec<Dispatch<'w>>>,
     pub services: Vec<ServiceUse<'w>>,
+    pub spring: spring::SpringFaults,
     /// On Android, what the program's own calls reach, wherever it is entered.
     survey: Option<Box<Self>>,
 }

@@ -5,6 +5,7 @@ use parentage_link::Class as _;
 
 use super::walk::Walk;
 use super::{Exposure, Path};
+use crate::frameworks::spring;
 use crate::summary::Target;
 use crate::world::{Class, ClassId, MemberId};
 
@@ -15,26 +16,25 @@ const DEPTH: usize = 3;
 impl<'w> Walk<'_, '_, 'w> {
     /// A container makes an instance, and calls the methods that are annotated for it.
     pub(super) fn manage(&mut self, id: ClassId, path: Path) {
-        let mut pending = vec![id];
-        while let Some(id) = pending.pop() {
-            let marks = self.frameworks.marks;
-            // Spring reads a class's conditions without loading it, so one that cannot load may be meant not to.
-            let class = self.linkage.world.class(id).filter(|_| self.linkage.culprit(id).is_none());
-            let Some(class) = class.filter(|&it| marks.conditions_hold(it, None)) else { continue };
-            if !self.managed.entry(id).or_default().widen(path) {
-                continue;
-            }
-            match marks.has_injected_constructor(class) {
-                true => self.instantiate(id, path),
-                false => self.construct(id, path),
-            }
-            marks.called_methods(class).for_each(|it| self.call_directly(it.into(), path));
-            pending.extend(self.frameworks.brought_in_by(class, self.services));
+        let marks = self.frameworks.marks;
+        // Spring reads a class's conditions without loading it, so one that cannot load may be meant not to.
+        let class = self.linkage.world.class(id).filter(|_| self.linkage.culprit(id).is_none());
+        let Some(class) = class.filter(|&it| marks.conditions_hold(it, None)) else { return };
+        if !self.managed.entry(id).or_default().widen(path) {
+            return;
         }
+        match marks.has_injected_constructor(class) {
+            true => self.instantiate(id, path),
+            false => self.construct(id, path),
+        }
+        marks.called_methods(class).for_each(|it| self.call_directly(it.into(), path));
     }
 
     /// Spring makes the classes that its files list under a type.
     pub(super) fn load_factories(&mut self, user: MemberId, key: Class<'w>, path: Path) {
+        if spring::lists_auto_configurations(key.name()) {
+            return;
+        }
         let (catalog, services) = (self.linkage.world.catalog, self.services);
         let recovers = self
             .linkage
@@ -44,7 +44,7 @@ impl<'w> Walk<'_, '_, 'w> {
             .map(|it| it.under_handlers(if recovers { Throwables::ALL } else { Throwables::NONE }));
         let loader = catalog.entry(user.class).loader;
         for id in services.factories(key.name()).iter().filter_map(|it| catalog.find(loader, it)) {
-            self.manage(id, path);
+            self.follow_listed_class(id, path);
         }
     }
 

@@ -85,6 +85,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                 methods,
                 dispatches: HashMap::new(),
                 services: Vec::new(),
+                spring: Default::default(),
                 survey: None,
             },
             open_methods: FixedBitSet::new(),
@@ -112,14 +113,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
                 self.call(main, start);
             }
         }
-        for &id in entries.mains.iter().chain(&entries.classes) {
-            let class = self.linkage.world.class(id);
-            if class.is_some_and(|it| {
-                !it.is_interface() && self.frameworks.marks.on(it, None).next().is_some()
-            }) {
-                self.manage(id, start);
-            }
-        }
+        self.start_frameworks(entries, start);
         let mut inner = Vec::new();
         for &id in &entries.classes {
             // What is an entry only for want of others keeps the guards that all of its users have.
@@ -261,7 +255,7 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
         }
     }
 
-    fn load(&mut self, id: ClassId, path: Path) {
+    pub(super) fn load(&mut self, id: ClassId, path: Path) {
         match self.linkage.world.lookup(id) {
             Some(Ok(class)) if self.reach.classes[id.index()].loaded.widen(path) => {
                 for supertype in class.supertypes() {

@@ -26,6 +26,7 @@ mod packaging;
 mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run_code;
+mod spring;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
