@@ -25,6 +25,10 @@ pub const MAX_FOLDER_DEPTH: usize = 128;
 /// The most jars and folders on one loader's path, with those that manifests add.
 pub const MAX_PATH_ENTRIES: usize = 50_000;
 
+/// How deep the `${…}` in a launcher's setting may nest, and how many it may lead to in all.
+pub const MAX_PLACEHOLDER_DEPTH: usize = 32;
+pub const MAX_PLACEHOLDERS: usize = 1_000;
+
 /// The most bytes in an argument file or a `loaders.toml`.
 pub const MAX_DESCRIPTION_BYTES: u64 = 16 << 20;
 

@@ -11,7 +11,7 @@ use parentage_source::SourceKind;
 use crate::frameworks::add_web_components;
 use crate::linkage::Linkage;
 use crate::report::{self, EntryRule};
-use crate::world::{Class, ClassId, Method};
+use crate::world::{Class, ClassId, MemberId, Method};
 use crate::{Error, Options, wording};
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(crate) struct EntryPoints {
     pub mains: Vec<ClassId>,
     /// Entered at all of their methods.
     pub classes: Vec<ClassId>,
+    /// Entered before any `main`.
+    pub agents: Vec<AgentEntry>,
     /// Those of `classes` that only Android itself calls.
     pub components: HashSet<ClassId>,
     /// Whether the user named them.
@@ -27,6 +29,12 @@ pub(crate) struct EntryPoints {
     pub absent: Vec<AbsentEntry>,
     pub notices: Vec<String>,
     pub described: Vec<report::EntryPoint>,
+}
+
+pub(crate) struct AgentEntry {
+    pub class: ClassId,
+    /// Its `premain` or `agentmain`. `None` if the class does not load.
+    pub method: Option<MemberId>,
 }
 
 /// A class that a manifest declares, and its loader does not find.
@@ -65,6 +73,9 @@ impl EntryPoints {
         for main in options.mains.iter().chain(launched).chain(&of_module) {
             entries.add_named_main(linkage, main)?;
         }
+        if let (Some(module), Some(class)) = (&program.java.main_module, &program.main_class) {
+            ensure_in_module(linkage, class, module)?;
+        }
         for pattern in &options.entries {
             entries.add_pattern(linkage, pattern)?;
         }
@@ -81,7 +92,37 @@ impl EntryPoints {
                 }
             }
         }
+        entries.add_agents(linkage)?;
         Ok(entries)
+    }
+
+    /// They run whatever the other entry points are.
+    fn add_agents(&mut self, linkage: &Linkage<'_>) -> Result<(), Error> {
+        let (world, program) = (linkage.world, linkage.world.program);
+        let system = program.loaders.iter().position(|it| it.kind == LoaderKind::Application);
+        let loader = system.map_or(program.application, |it| LoaderId(it as u32));
+        for agent in &program.agents {
+            self.describe(EntryRule::Agent, &agent.class);
+            let Some(class) = world.catalog.find(loader, &Name::from_dotted(&agent.class)) else {
+                self.absent.push(AbsentEntry {
+                    loader,
+                    source: agent.jar,
+                    class: agent.class.clone(),
+                    role: agent.attribute,
+                    declared_in: "manifest",
+                    is_vital: true,
+                });
+                continue;
+            };
+            let mut method = None;
+            if let Some(loaded) = world.class(class) {
+                let absent =
+                    || Error::NoAgentMethod { class: agent.class.clone(), method: agent.method };
+                method = Some(lookup_agent_method(loaded, agent.method).ok_or_else(absent)?.into());
+            }
+            self.agents.push(AgentEntry { class, method });
+        }
+        Ok(())
     }
 
     /// Whether one of `classes` is an entry only for want of others.
@@ -301,6 +342,26 @@ impl EntryPoints {
     fn describe(&mut self, rule: EntryRule, name: &str) {
         self.described.push(report::EntryPoint { rule, name: name.into() });
     }
+}
+
+/// With `-m MODULE/CLASS`, the launcher looks for the class only in that module.
+fn ensure_in_module(linkage: &Linkage<'_>, class: &str, module: &str) -> Result<(), Error> {
+    let (modules, internal) = (&linkage.world.catalog.modules, Name::from_dotted(class));
+    match modules.owner_of(parentage_base::name::package_of(&internal)) {
+        Some(owner) if owner.name == module => Ok(()),
+        _ => Err(Error::MainOutsideModule { class: class.into(), module: module.into() }),
+    }
+}
+
+/// The form that takes an `Instrumentation` is preferred.
+fn lookup_agent_method<'w>(class: Class<'w>, name: &str) -> Option<Method<'w>> {
+    let descriptors = [
+        &b"(Ljava/lang/String;Ljava/lang/instrument/Instrumentation;)V"[..],
+        b"(Ljava/lang/String;)V",
+    ];
+    let lookup =
+        |descriptor| lookup_in_superclasses(class, Signature::new(name.as_bytes(), descriptor));
+    descriptors.into_iter().find_map(lookup).filter(|it| it.flags().is_static())
 }
 
 /// The method that the launcher calls. Recent releases also take one without arguments.

@@ -12,6 +12,12 @@ pub enum Error {
     NoSuchMainClass { name: String, near: Option<String> },
     #[error("the main class {0} has no main method; --entry takes any class")]
     NoMainMethod(String),
+    #[error(
+        "the agent {class} has no static {method} method that takes a String, so java does not start"
+    )]
+    NoAgentMethod { class: String, method: &'static str },
+    #[error("the main class {class} is not in the module {module}")]
+    MainOutsideModule { class: String, module: String },
     #[error("the module {0} has no main class; name one, as in -m {0}/CLASS")]
     NoMainClassInModule(String),
     #[error("--entry {0} matches no class in the inputs")]

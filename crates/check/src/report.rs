@@ -51,6 +51,7 @@ pub enum EntryRule {
     Components,
     Folder,
     FirstEntry,
+    Agent,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -101,6 +102,7 @@ pub struct Finding {
 pub enum Kind {
     MissingModule,
     SplitPackage,
+    UnresolvableModule,
     BadClassFile,
     UnsupportedVersion,
     WrongName,

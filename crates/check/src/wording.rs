@@ -94,6 +94,9 @@ pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> 
                 module_name(program, entry.source)
             )
         }
+        Some(Obstacle::DisownedPackage) => {
+            format!("{source} has classes outside the packages of its module")
+        }
         Some(Obstacle::PackageOfModule(module)) => {
             format!(
                 "the {}module {} hides the packages that it shares with {source}",

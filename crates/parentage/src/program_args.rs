@@ -15,6 +15,8 @@ Options of java:
   -p PATH, -m MODULE[/CLASS]            The module path, and the main module
   --add-exports, --add-opens M/P=ALL-UNNAMED
   --add-modules M, --add-reads M=N, --patch-module M=PATH, --enable-preview
+  --limit-modules M, --upgrade-module-path PATH
+  -javaagent:FILE                       An agent, which is entered at its premain
   -Xverify:all                          Also verify the JDK's own classes
   -- java ... MAIN                      A whole launch line";
 
@@ -28,7 +30,7 @@ pub(crate) struct ProgramArgs {
     #[arg(long = "class-path-file", value_name = "FILE")]
     class_path_files: Vec<PathBuf>,
 
-    /// The Tomcat that a WAR is deployed to
+    /// The Tomcat that a WAR is deployed to: its CATALINA_HOME or its CATALINA_BASE
     #[arg(long, value_name = "DIR")]
     tomcat: Option<PathBuf>,
 

@@ -13,11 +13,33 @@ use crate::{ProgramError, text_file};
 pub(crate) struct Words {
     typed: std::vec::IntoIter<OsString>,
     from_file: VecDeque<String>,
+    reads_files: bool,
+    has_options_file: bool,
 }
 
 impl Words {
     pub(crate) fn new(typed: Vec<OsString>) -> Self {
-        Self { typed: typed.into_iter(), from_file: VecDeque::new() }
+        Self {
+            typed: typed.into_iter(),
+            from_file: VecDeque::new(),
+            reads_files: true,
+            has_options_file: false,
+        }
+    }
+
+    pub(crate) fn stop_reading_files(&mut self) {
+        self.reads_files = false;
+    }
+
+    /// Makes the words of a `-XX:VMOptionsFile` the next ones. HotSpot takes only one such file.
+    pub(crate) fn insert_file(&mut self, path: &Path) -> Result<(), ProgramError> {
+        if std::mem::replace(&mut self.has_options_file, true) {
+            return Err(ProgramError::RepeatedOption { option: "-XX:VMOptionsFile".into() });
+        }
+        for word in split_at_spaces(&text_file::read(path)?).into_iter().rev() {
+            self.from_file.push_front(word);
+        }
+        Ok(())
     }
 
     /// The words that are left, with no more files read.
@@ -31,7 +53,8 @@ impl Words {
                 return Ok(Some(word.into()));
             }
             let Some(word) = self.typed.next() else { return Ok(None) };
-            match word.to_str().and_then(|word| word.strip_prefix('@')) {
+            match word.to_str().and_then(|word| word.strip_prefix('@')).filter(|_| self.reads_files)
+            {
                 None | Some("") => return Ok(Some(word)),
                 Some(escaped) if escaped.starts_with('@') => return Ok(Some(escaped.into())),
                 Some(file) => self.from_file = read(Path::new(file))?.into(),
@@ -46,6 +69,24 @@ fn read(path: &Path) -> Result<Vec<String>, ProgramError> {
         return Err(ProgramError::ByteOrderMark { path: path.to_owned() });
     }
     Ok(split(&text))
+}
+
+/// The plainer syntax of options in the environment: quotes, but no escapes and no comments.
+pub(crate) fn split_at_spaces(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '"' | '\'' => {
+                word.get_or_insert_default().extend(chars.by_ref().take_while(|&it| it != c))
+            }
+            c if c.is_ascii_whitespace() => words.extend(word.take()),
+            c => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word);
+    words
 }
 
 fn split(text: &str) -> Vec<String> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use parentage_source::Memory;
 
+use crate::unsupported::extension;
 use crate::{EntryOrigin, ProgramError};
 
 /// A jar or folder that is to go on a loader's path.
@@ -32,6 +33,14 @@ impl Request {
         Self { path, origin, required: false, memory: None }
     }
 
+    /// Maven puts a dependency of any type on the class path, and java skips those that are no
+    /// archives.
+    pub(crate) fn unless_of_other_type(self) -> Self {
+        const TYPES: &str = "pom xml json yaml yml properties so dll dylib jnilib exe gz tgz";
+        let is_other = extension(&self.path).is_some_and(|it| TYPES.split(' ').any(|of| of == it));
+        Self { required: self.required && !is_other, ..self }
+    }
+
     /// The same for two requests just if they are for one source.
     pub(crate) fn identity(&self) -> PathBuf {
         self.memory.as_ref().map_or_else(|| canonical(&self.path), Memory::identity)
@@ -49,14 +58,31 @@ impl Expander {
     pub(crate) fn class_path(&mut self, typed: &OsStr) -> Result<Vec<Request>, ProgramError> {
         let mut requests = Vec::new();
         for entry in self.split(typed) {
-            if entry.as_os_str().is_empty() {
-                self.notices.push("an empty class-path entry stands for the current folder".into());
-                requests.push(Request::named(".".into()));
-            } else {
-                requests.extend(self.entry(entry)?);
-            }
+            requests.extend(self.class_path_entry(entry)?);
         }
         Ok(requests)
+    }
+
+    /// The class path of a launch line, in which what `java` skips is only a notice.
+    pub(crate) fn launched_class_path(&mut self, typed: &OsStr) -> Vec<Request> {
+        let mut requests = Vec::new();
+        for entry in self.split(typed) {
+            match self.class_path_entry(entry) {
+                Ok(found) => {
+                    requests.extend(found.into_iter().map(|it| Request { required: false, ..it }))
+                }
+                Err(error) => self.notices.push(error.to_string()),
+            }
+        }
+        requests
+    }
+
+    fn class_path_entry(&mut self, entry: PathBuf) -> Result<Vec<Request>, ProgramError> {
+        if !entry.as_os_str().is_empty() {
+            return self.entry(entry);
+        }
+        self.notices.push("an empty class-path entry stands for the current folder".into());
+        Ok(vec![Request::named(".".into())])
     }
 
     /// For the boot path and lists of folders, where an empty entry stands for nothing.

@@ -20,7 +20,8 @@ pub(crate) fn read(file: &Path, expander: &mut Expander) -> Result<Vec<Request>,
                 line,
                 error: Box::new(error),
             };
-            requests.extend(expander.entry(local(entry)).map_err(at_line)?);
+            let found = expander.entry(local(entry)).map_err(at_line)?;
+            requests.extend(found.into_iter().map(Request::unless_of_other_type));
         }
     }
     Ok(requests)

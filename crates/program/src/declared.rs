@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::env;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use crate::android::context;
@@ -135,6 +136,13 @@ fn class_path(
     expander: &mut Expander,
 ) -> Result<Vec<Request>, ProgramError> {
     let Description { java, inputs, loaders, android, packaging, .. } = description;
+    let is_launch_line = java.launcher.is_some();
+    let expand = |typed: &OsStr, expander: &mut Expander| -> Result<Vec<_>, ProgramError> {
+        if is_launch_line {
+            return Ok(expander.launched_class_path(typed));
+        }
+        Ok(expander.class_path(typed)?.into_iter().map(Request::unless_of_other_type).collect())
+    };
     let mut requests = Vec::new();
     if let Some(jar) = &java.jar {
         if jar.is_dir() {
@@ -145,18 +153,18 @@ fn class_path(
         }
         requests.push(Request::named(jar.clone()));
     } else if let Some(class_path) = &java.class_path {
-        requests = expander.class_path(class_path)?;
+        requests = expand(class_path, expander)?;
     } else if inputs.is_empty()
         && loaders.is_none()
         && description.given.is_empty()
         && packaging.class_path_files.is_empty()
-        && java.module_path.is_none()
+        && (java.module_path.is_none() || is_launch_line)
         && android.first_for_android_only().is_none()
     {
         if let Some(class_path) = env::var_os("CLASSPATH").filter(|it| !it.is_empty()) {
             expander.notices.push("the class path comes from CLASSPATH".to_owned());
-            requests = expander.class_path(&class_path)?;
-        } else if java.launcher.is_some() {
+            requests = expand(&class_path, expander)?;
+        } else if is_launch_line && java.main_module.is_none() {
             requests.push(Request::named(".".into()));
         }
     }

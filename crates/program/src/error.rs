@@ -19,6 +19,12 @@ pub enum ProgramError {
     UnsupportedOption { option: String },
     #[error("{option} is not an option of java")]
     UnknownOption { option: String },
+    #[error("java takes {option} only once")]
+    RepeatedOption { option: String },
+    #[error("java takes {option} only in the launch line itself")]
+    OnlyInLaunchLine { option: String },
+    #[error("{variable}: {error}")]
+    InVariable { variable: &'static str, error: Box<ProgramError> },
     #[error("JDK {release} does not accept {option}")]
     RefusedOption { option: &'static str, release: JdkRelease },
     #[error("expected a launch line after --, such as: -- java -cp app.jar Main")]
@@ -48,6 +54,14 @@ pub enum ProgramError {
     Unsupported { path: PathBuf, what: Unsupported },
     #[error("{path}: -jar needs a jar, not a folder")]
     FolderAsJar { path: PathBuf },
+    #[error("{path}: its manifest has no {attribute}, so java does not start")]
+    NoAttribute { path: PathBuf, attribute: &'static str },
+    #[error(
+        "{path} is compressed, so Spring Boot's launcher cannot read it; store it, as jar -0 does"
+    )]
+    CompressedNestedJar { path: PathBuf },
+    #[error("{text}: its placeholders refer to themselves, or grow past the limit")]
+    EndlessPlaceholders { text: String },
     #[error("{pattern}: no file matches")]
     NoMatch { pattern: PathBuf },
     #[error("a loader's path has more jars and folders than the limit of {MAX_PATH_ENTRIES}")]
@@ -62,13 +76,13 @@ pub enum ProgramError {
         "{home} is not Tomcat's home: it has neither conf/catalina.properties nor lib/catalina.jar"
     )]
     NotTomcat { home: PathBuf },
+    #[error("{path}: {error}")]
+    Xml { path: PathBuf, error: Box<roxmltree::Error> },
     #[error("--tomcat needs a WAR, or a folder with a WEB-INF, among the inputs")]
     TomcatWithoutWar,
     #[error("{path} cannot be on the module path: {why}")]
     BadModule { path: PathBuf, why: String },
-    #[error(
-        "--patch-module {name}: only a module on the module path can be patched, and none has that name"
-    )]
+    #[error("--patch-module {name}: neither the JDK nor the module path has such a module")]
     PatchOfNoModule { name: String },
     #[error("{option} is not for Android")]
     OnlyForJvm { option: &'static str },
@@ -150,6 +164,11 @@ impl ProgramError {
             Self::Context { context, column, .. } => Some((context, *column)),
             _ => None,
         }
+    }
+
+    /// Whether a limit of ours is the cause, and not anything that Java would mind.
+    pub(crate) fn is_limit(&self) -> bool {
+        matches!(self, Self::Source(error) if error.cause.is_limit())
     }
 
     /// Describes a failure to reach `path`. If it is missing, looks for what was meant.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use parentage_base::JdkRelease;
-use parentage_source::{Image, Reader, Source};
+use parentage_source::{Image, JarSettings, Reader, Source};
 
 use crate::class_path::files_in;
 use crate::jvm::{BOOT_FILES, is_endorsable};
@@ -55,6 +55,12 @@ impl Jdk {
             .find(|home| ["modules", "rt.jar"].iter().any(|it| lib(home).join(it).is_file()))
     }
 
+    /// Whether the JDK that `open` would choose is 9 or later.
+    pub(crate) fn has_modules(description: &Description) -> bool {
+        let home = choose(description).ok().and_then(|(named, _)| Self::home_in(&named));
+        home.is_some_and(|home| lib(&home).join("modules").is_file())
+    }
+
     /// Returns the JDK, and an opener that holds its classes.
     pub(crate) fn open(description: &Description) -> Result<(Self, Opener), ProgramError> {
         let (named, found_by) = choose(description)?;
@@ -74,7 +80,7 @@ impl Jdk {
             return Err(ProgramError::UnsupportedRelease { home, found_by, release });
         }
 
-        let mut opener = Opener::new(release);
+        let mut opener = Opener::new(JarSettings::new(release, &description.java.properties));
         let mut modules = Vec::new();
         for source in sources {
             match source.module_name() {

@@ -14,6 +14,7 @@ mod class_path;
 mod class_path_file;
 mod content;
 mod declared;
+mod environment;
 mod error;
 mod given;
 mod jdk;
@@ -27,6 +28,7 @@ mod module_loaders;
 mod opener;
 mod options;
 mod packaging;
+mod placeholders;
 mod platform;
 mod program;
 mod text_file;
@@ -41,7 +43,7 @@ pub use declared::Parent;
 pub use error::{LoadersFault, ProgramError};
 pub use given::{GivenEntry, GivenLoader};
 pub use jdk::{Jdk, JdkOrigin};
-pub use jvm::PathModule;
+pub use jvm::{Agent, ModuleOrigin, PathModule};
 pub use launch::{Assertions, Diagnostics, Launch, Main, Stream};
 pub use loader::{
     Definer, Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, PathEntry, SourceId,

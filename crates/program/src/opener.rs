@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use parentage_base::JdkRelease;
 use parentage_base::limits::MAX_PATH_ENTRIES;
-use parentage_source::{Manifest, Source, SourceKind};
+use parentage_source::{JarSettings, Manifest, Source, SourceKind};
 use rayon::prelude::*;
 
 use crate::class_path::{Request, canonical};
 use crate::content::Content;
 use crate::links::{self, DeadLink};
-use crate::packaging::Layout;
+use crate::packaging::Form;
 use crate::{EntryOrigin, PathEntry, ProgramError, SourceId, Unsupported};
 
 pub(crate) struct Opener {
-    release: JdkRelease,
+    pub(crate) settings: JarSettings,
     pub(crate) sources: Vec<Source>,
     pub(crate) notices: Vec<String>,
     /// The input that made this a program for a JVM.
@@ -43,9 +43,9 @@ enum Searcher {
 type Located = (Request, PathBuf);
 
 impl Opener {
-    pub(crate) fn new(release: JdkRelease) -> Self {
+    pub(crate) fn new(settings: JarSettings) -> Self {
         let (sources, notices, numbered, waiting) = Default::default();
-        Self { release, sources, notices, class_file_input: None, numbered, waiting }
+        Self { settings, sources, notices, class_file_input: None, numbered, waiting }
     }
 
     pub(crate) fn add(&mut self, source: Source) -> SourceId {
@@ -64,8 +64,8 @@ impl Opener {
     }
 
     /// The source that a path has already named.
-    pub(crate) fn find(&self, path: &Path) -> Option<&Source> {
-        Some(self.source(*self.numbered.get(&canonical(path))?))
+    pub(crate) fn find(&self, path: &Path) -> Option<SourceId> {
+        self.numbered.get(&canonical(path)).copied()
     }
 
     /// Opens the bootstrap loader's path. This comes before any other.
@@ -98,6 +98,13 @@ impl Opener {
             let source = match self.claim(&request, &real, searcher) {
                 Ok(source) => source,
                 Err(error) if request.required => return Err(error),
+                // A file that we cannot read, and Java can, must not pass for one that Java skips.
+                Err(error)
+                    if error.is_limit()
+                        && !matches!(request.origin, EntryOrigin::Manifest { .. }) =>
+                {
+                    return Err(error);
+                }
                 Err(error) => {
                     self.notices.push(match request.origin {
                         EntryOrigin::Manifest { of } => {
@@ -142,8 +149,8 @@ impl Opener {
             .filter(|(_, real)| !self.numbered.contains_key(real))
             .filter(|(_, real)| !self.waiting.contains_key(real) && seen.insert(real))
             .collect();
-        let release = self.release_for(searcher);
-        let opened = new.par_iter().map(|(request, real)| (real.clone(), open(request, release)));
+        let settings = self.settings_for(searcher);
+        let opened = new.par_iter().map(|(request, real)| (real.clone(), open(request, settings)));
         self.waiting.par_extend(opened);
         located.reverse();
         Ok(located)
@@ -159,8 +166,8 @@ impl Opener {
         if let Some(&id) = self.numbered.get(real) {
             return Ok(id);
         }
-        let release = self.release_for(searcher);
-        let opened = self.waiting.remove(real).unwrap_or_else(|| open(request, release));
+        let settings = self.settings_for(searcher);
+        let opened = self.waiting.remove(real).unwrap_or_else(|| open(request, settings));
         let is_dex = match &opened {
             Ok(opened) => Content::of(&opened.source) == Content::Dex,
             Err(_) => Content::of_file(&request.path) == Content::Dex,
@@ -176,8 +183,7 @@ impl Opener {
         if searcher == Searcher::Library {
             self.check_manifest(&source)?;
         }
-        if request.origin != EntryOrigin::Platform && Layout::of(&source, release, false).is_none()
-        {
+        if request.origin != EntryOrigin::Platform && Form::of(&source, false).is_none() {
             self.notices.extend(oversight(&source));
         }
         let id = self.add(source);
@@ -200,10 +206,10 @@ impl Opener {
         Ok(())
     }
 
-    fn release_for(&self, searcher: Searcher) -> JdkRelease {
+    fn settings_for(&self, searcher: Searcher) -> JarSettings {
         match searcher {
-            Searcher::Vm => JdkRelease::OLDEST,
-            Searcher::Library => self.release,
+            Searcher::Vm => JdkRelease::OLDEST.into(),
+            Searcher::Library => self.settings,
         }
     }
 
@@ -218,7 +224,7 @@ impl Opener {
             return Ok(Vec::new());
         }
         let shown = jar.path().display();
-        let index = links::index(jar, self.release);
+        let index = links::index(jar, self.settings.release);
         let urls: Vec<&str> = match &index {
             Some(index) => index.iter().map(String::as_str).collect(),
             None => links::class_path(jar).collect(),
@@ -260,16 +266,17 @@ fn first_few(names: &[&str]) -> String {
     }
 }
 
-fn open(request: &Request, release: JdkRelease) -> Result<Opened, ProgramError> {
+fn open(request: &Request, settings: JarSettings) -> Result<Opened, ProgramError> {
     if let Some(memory) = &request.memory {
         return Ok(Opened { source: Source::in_memory(memory)?, unsupported: None });
     }
     let path = &request.path;
     path.metadata().map_err(|error| ProgramError::io(path, error))?;
-    let source = Source::open(path, release).map_err(|error| match Unsupported::by_name(path) {
-        Some(what) => ProgramError::Unsupported { path: path.clone(), what },
-        None => error.into(),
-    })?;
+    let source =
+        Source::open(path, settings).map_err(|error| match Unsupported::by_name(path) {
+            Some(what) => ProgramError::Unsupported { path: path.clone(), what },
+            None => error.into(),
+        })?;
     Ok(Opened { unsupported: Unsupported::on_jvm(&source), source })
 }
 

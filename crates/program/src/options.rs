@@ -14,8 +14,6 @@ use crate::argfile::Words;
 /// The target that stands for every class outside a named module.
 pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
 
-const UNSUPPORTED: &[&str] = &["--upgrade-module-path", "--limit-modules", "--source"];
-
 /// Options that change nothing about linking, by the text before any `:` or `=`.
 const IGNORED: &[&str] = &[
     "-ea",
@@ -31,7 +29,10 @@ const IGNORED: &[&str] = &[
     "-d64",
     "-verbose",
     "-verbosegc",
-    "-noverify",
+    "-noclassgc",
+    "-debug",
+    "-zero",
+    "-hotspot",
     "-agentlib",
     "-agentpath",
     "-splash",
@@ -40,6 +41,9 @@ const IGNORED: &[&str] = &[
     "--show-module-resolution",
     "--finalization",
     "--illegal-native-access",
+    "--illegal-final-field-mutation",
+    "--permit-illegal-access",
+    "--dry-run",
     "--sun-misc-unsafe-memory-access",
 ];
 
@@ -61,6 +65,8 @@ pub struct JavaOptions {
     pub add_reads: Vec<ReadGrant>,
     pub add_modules: Vec<String>,
     pub module_path: Option<OsString>,
+    pub upgrade_module_path: Option<OsString>,
+    pub limit_modules: Vec<String>,
     /// The module of `-m`. Its class, if one is given, is `main_class`.
     pub main_module: Option<String>,
     /// Each module of `--patch-module`, with its path.
@@ -72,6 +78,8 @@ pub struct JavaOptions {
     pub enable_preview: bool,
     /// `-Xverify:all`: verify the bootstrap loader's classes too.
     pub verify_all: bool,
+    /// `-Xverify:none` or `-noverify`: verify no class at all.
+    pub verify_none: bool,
     /// The first word of a launch line.
     pub launcher: Option<PathBuf>,
     /// The main class of a launch line, with dots.
@@ -195,6 +203,8 @@ impl JavaOptions {
             "--add-reads" => self.add_reads.push(ReadGrant::parse(option, &value()?)?),
             "--add-modules" => self.add_modules.extend(list(&value()?.to_string_lossy())),
             "-p" | "--module-path" => self.module_path = Some(value()?),
+            "--upgrade-module-path" => self.upgrade_module_path = Some(value()?),
+            "--limit-modules" => self.limit_modules = list(&value()?.to_string_lossy()),
             "-m" | "--module" => {
                 let main = value()?.to_string_lossy().into_owned();
                 let (module, class) = main
@@ -211,17 +221,35 @@ impl JavaOptions {
             }
             "--illegal-access" => self.illegal_access = Some(suffix().to_string_lossy().into()),
             "--enable-preview" => self.enable_preview = true,
-            "--enable-native-access" => drop(value()?),
-            "-Xverify" => self.verify_all = attached.is_none_or(|mode| mode == "all"),
-            _ if UNSUPPORTED.contains(&option) => {
+            "--enable-native-access" | "--enable-final-field-mutation" => drop(value()?),
+            "--disable-@files" => words.stop_reading_files(),
+            "-XX" => {
+                if let Some(file) = word.strip_prefix("-XX:VMOptionsFile=") {
+                    words.insert_file(Path::new(file))?;
+                }
+            }
+            "-Xverify" => self.verify(&attached.map_or("all".into(), OsStr::to_string_lossy)),
+            "-verify" => self.verify("all"),
+            "-verifyremote" => self.verify("remote"),
+            "-noverify" => self.verify("none"),
+            "--source" => {
                 return Err(ProgramError::UnsupportedOption { option: option.to_owned() });
             }
             _ => {
                 let is_setting = option.starts_with("-D") || option.starts_with("-X");
-                return Ok(is_setting || IGNORED.contains(&option));
+                return Ok(is_setting || is_old_size_option(option) || IGNORED.contains(&option));
             }
         }
         Ok(true)
+    }
+
+    pub(crate) fn has_security_manager(&self) -> bool {
+        let manager = self.properties.get("java.security.manager");
+        manager.is_some_and(|it| it != "allow" && it != "disallow")
+    }
+
+    fn verify(&mut self, mode: &str) {
+        (self.verify_all, self.verify_none) = (mode == "all", mode == "none");
     }
 
     /// Fails where `java` of that release would refuse to start.
@@ -236,6 +264,9 @@ impl JavaOptions {
             ("--add-exports", !modular && !self.add_exports.is_empty()),
             ("--add-opens", !modular && !self.add_opens.is_empty()),
             ("--module-path", !modular && self.module_path.is_some()),
+            ("--upgrade-module-path", !modular && self.upgrade_module_path.is_some()),
+            ("--limit-modules", !modular && !self.limit_modules.is_empty()),
+            ("--patch-module", !modular && !self.patch_modules.is_empty()),
             ("--module", !modular && self.main_module.is_some()),
             ("--add-reads", !modular && !self.add_reads.is_empty()),
             ("--add-modules", !modular && !self.add_modules.is_empty()),
@@ -285,6 +316,12 @@ impl ReadGrant {
             .filter(|grant| !grant.module.is_empty() && !grant.targets.is_empty())
             .ok_or_else(|| bad_value(option, &value, "MODULE=TARGET[,TARGET…]"))
     }
+}
+
+/// `-mx512m` is still taken for `-Xmx512m`.
+fn is_old_size_option(option: &str) -> bool {
+    let size = ["-mx", "-ms", "-ss", "-oss"].iter().find_map(|it| option.strip_prefix(it));
+    size.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn list(names: &str) -> Vec<String> {

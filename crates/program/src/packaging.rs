@@ -1,11 +1,10 @@
 //! Inputs that hold a class path of their own: Spring Boot's jars, WARs and AARs, packed or not.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use parentage_base::{JdkRelease, name};
-use parentage_source::{EntryId, Manifest, Reader, Source, SourceKind};
+use parentage_base::JdkRelease;
+use parentage_source::{Manifest, Reader, Source, SourceKind};
 
 use crate::SourceId;
 use crate::unsupported::extension;
@@ -13,7 +12,7 @@ use crate::unsupported::extension;
 /// What the user says of a program's surroundings.
 #[derive(Clone, Debug, Default)]
 pub struct PackagingOptions {
-    /// Tomcat's home, whose loaders go above a WAR's.
+    /// Tomcat's home or base, whose loaders go above a WAR's.
     pub tomcat: Option<PathBuf>,
     /// Class paths that the program's host supplies. They are linked against, and not checked.
     pub provided: Vec<OsString>,
@@ -29,6 +28,9 @@ pub struct Packaging {
     pub start_class: Option<String>,
     /// Whether a servlet container loads it.
     pub is_web_application: bool,
+    /// Whether the loader refuses a class from outside a sealed package. `None` if that is up to
+    /// a container that nobody has named.
+    pub enforces_seals: Option<bool>,
 }
 
 impl Packaging {
@@ -87,128 +89,50 @@ fn starts_with_any(name: &[u8], prefixes: &[&str]) -> bool {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Form {
-    SpringBoot,
+    /// `root` is the folder with `classes` and `lib`. It is empty until Spring Boot 1.4, when the
+    /// application's classes were beside the launcher's.
+    SpringBoot {
+        root: &'static str,
+    },
     Web,
     AndroidLibrary,
 }
 
-/// Where the code in an archive is, in the order that its loader searches it.
-pub(crate) struct Layout {
-    pub(crate) form: Form,
-    pub(crate) classes: Option<String>,
-    pub(crate) jars: Vec<EntryId>,
-    /// The jars after this many are in an order that the file system decides.
-    pub(crate) ordered: usize,
-    pub(crate) start_class: Option<String>,
-    /// For `PropertiesLauncher`, what the archive sets `loader.path` to; empty if it does not.
-    pub(crate) loader_path: Option<String>,
-}
-
-impl Layout {
+impl Form {
     /// `None` for an ordinary jar or folder. A container ignores an executable WAR's launcher.
-    pub(crate) fn of(source: &Source, release: JdkRelease, has_container: bool) -> Option<Self> {
+    pub(crate) fn of(source: &Source, has_container: bool) -> Option<Self> {
         let nests_code = |root: &[u8]| {
             let mut inside = source.entries().filter(|(_, name)| name.starts_with(root));
             inside.any(|(_, name)| name.ends_with(b".class") || name.ends_with(b".jar"))
         };
         let is_web = source.find(b"WEB-INF/web.xml").is_some() && source.classes().next().is_none()
             || nests_code(b"WEB-INF/");
-        let of_folder = (source.kind() == SourceKind::Folder)
-            .then(|| {
-                source.read(source.find(b"META-INF/MANIFEST.MF")?, &mut Reader::default()).ok()
-            })
-            .and_then(|bytes| Manifest::parse(bytes?, release).ok());
-        let manifest = source.manifest().or(of_folder.as_ref());
-        let attribute = |name: &str| Some(manifest?.main_attribute(name)?.trim());
-        let is_launched = attribute("Start-Class").is_some() && !(is_web && has_container);
+        let is_launched = attribute(source, "Start-Class").is_some() && !(is_web && has_container);
         if nests_code(b"BOOT-INF/") {
-            Some(Self::of_spring_boot(source, "BOOT-INF", attribute))
+            Some(Self::SpringBoot { root: "BOOT-INF" })
         } else if is_launched && is_web {
-            Some(Self::of_spring_boot(source, "WEB-INF", attribute))
+            Some(Self::SpringBoot { root: "WEB-INF" })
         } else if is_launched && nests_code(b"lib/") {
-            // Until Spring Boot 1.4, the application's classes were at the root.
-            Some(Self { classes: None, ..Self::of_spring_boot(source, "", attribute) })
+            Some(Self::SpringBoot { root: "" })
         } else if is_web {
-            let mut jars = jars_in(source, "WEB-INF/lib");
-            jars.sort_by_key(|&jar| source.name(jar));
-            Some(Self { classes: Some("WEB-INF/classes".into()), ..Self::new(Form::Web, jars, 0) })
+            Some(Self::Web)
         } else if extension(source.path()).as_deref() == Some("aar")
-            && let Some(classes) = source.find(b"classes.jar")
+            && source.find(b"classes.jar").is_some()
         {
-            let jars = [classes].into_iter().chain(jars_in(source, "libs")).collect();
-            Some(Self::new(Form::AndroidLibrary, jars, usize::MAX))
+            Some(Self::AndroidLibrary)
         } else {
             None
         }
     }
-
-    fn new(form: Form, jars: Vec<EntryId>, ordered: usize) -> Self {
-        Self { form, classes: None, jars, ordered, start_class: None, loader_path: None }
-    }
-
-    fn of_spring_boot<'m>(
-        source: &Source,
-        root: &str,
-        attribute: impl Fn(&str) -> Option<&'m str>,
-    ) -> Self {
-        let place = |key, usual| {
-            let usual = format!("{root}/{usual}");
-            attribute(key).unwrap_or(&usual).trim_matches('/').to_owned()
-        };
-        let lib = place("Spring-Boot-Lib", "lib");
-        let mut jars = jars_in(source, &lib);
-        jars.extend(jars_in(source, "WEB-INF/lib-provided"));
-        let mut ordered = usize::MAX;
-        // A packed jar's own order counts. The index is there to keep it for an unpacked one.
-        if source.kind() == SourceKind::Folder {
-            let index = source.text(&place("Spring-Boot-Classpath-Index", "classpath.idx"));
-            let listed: Vec<_> = (index.iter().flat_map(|it| it.lines()))
-                .map(|line| line.trim().trim_start_matches("- ").trim_matches('"'))
-                .filter_map(|jar| {
-                    source.find(jar.as_bytes()).or(source.find(format!("{lib}/{jar}").as_bytes()))
-                })
-                .collect();
-            let places: HashMap<_, _> =
-                listed.iter().enumerate().map(|(at, it)| (it, at)).rev().collect();
-            jars.sort_by_key(|jar| places.get(jar).copied().unwrap_or(usize::MAX));
-            ordered = listed.len();
-        }
-        let classes = place("Spring-Boot-Classes", "classes");
-        let has_properties =
-            attribute("Main-Class").is_some_and(|it| it.ends_with(".PropertiesLauncher"));
-        let file = source
-            .text(&format!("{classes}/loader.properties"))
-            .or_else(|| source.text("loader.properties"));
-        let settings =
-            parentage_source::properties(&file.filter(|_| has_properties).unwrap_or_default());
-        let setting = |key: &str, fallback| {
-            let set =
-                settings.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str());
-            set.or_else(|| attribute(fallback)).map(str::to_owned)
-        };
-        Self {
-            classes: Some(classes),
-            start_class: setting("loader.main", "Start-Class"),
-            loader_path: has_properties
-                .then(|| setting("loader.path", "Loader-Path").unwrap_or_default()),
-            ..Self::new(Form::SpringBoot, jars, ordered)
-        }
-    }
 }
 
-/// The jars directly in a folder of a source.
-fn jars_in(source: &Source, folder: &str) -> Vec<EntryId> {
-    let is_inside =
-        |entry: &[u8]| entry.ends_with(b".jar") && name::package_of(entry) == folder.as_bytes();
-    source.entries().filter(|(_, entry)| is_inside(entry)).map(|(id, _)| id).collect()
-}
-
-/// The entries of one of Tomcat's loaders, from `conf/catalina.properties` or else by default.
-pub(crate) fn tomcat_path(home: &Path, settings: &[(String, String)], key: &str) -> Vec<PathBuf> {
-    let usual = if key == "common.loader" { "lib,lib/*.jar" } else { "" };
-    let value = settings.iter().rfind(|(name, _)| name == key).map_or(usual, |(_, value)| value);
-    let entries =
-        value.split(',').map(|it| it.trim().trim_matches('"')).filter(|it| !it.is_empty());
-    let relative = |it: &str| it.replace("${catalina.base}/", "").replace("${catalina.home}/", "");
-    entries.map(|it| home.join(relative(it))).collect()
+/// A main attribute of an archive's manifest. Unlike a loader, a launcher also reads a folder's.
+pub(crate) fn attribute(archive: &Source, name: &str) -> Option<String> {
+    let of = |manifest: &Manifest| Some(manifest.main_attribute(name)?.trim().to_owned());
+    if archive.kind() != SourceKind::Folder {
+        return of(archive.manifest()?);
+    }
+    let bytes =
+        archive.read(archive.find(b"META-INF/MANIFEST.MF")?, &mut Reader::default()).ok()?;
+    of(&Manifest::parse(bytes, JdkRelease::OLDEST).ok()?)
 }

@@ -9,7 +9,7 @@ use crate::android::{self, Code};
 use crate::class_path::Expander;
 use crate::content::Choice;
 use crate::{
-    AndroidEnvironment, AndroidOptions, AppManifest, Delegation, DexEntry, EntryOrigin,
+    Agent, AndroidEnvironment, AndroidOptions, AppManifest, Delegation, DexEntry, EntryOrigin,
     GivenLoader, JavaOptions, LoaderId, LoaderSpec, Mapping, PackagingOptions, PathEntry,
     PathModule, Platform, ProgramError, SourceId, UnnamedHost, declared, jvm,
 };
@@ -45,8 +45,10 @@ impl Description {
 pub struct Program {
     pub platform: Platform,
     pub sources: Vec<Arc<Source>>,
-    /// Those on the module path, whether or not they are resolved.
+    /// Those on the module paths, and the JDK's that are patched, whether or not they are resolved.
     pub modules: Vec<PathModule>,
+    /// In the order in which they start.
+    pub agents: Vec<Agent>,
     pub unnamed_hosts: Vec<UnnamedHost>,
     /// One for each source on Android, and none on a JVM.
     pub(crate) code: Arc<[Code]>,
@@ -76,6 +78,12 @@ impl Program {
         environment: &AndroidEnvironment,
     ) -> Result<Self, ProgramError> {
         let mut expander = Expander::default();
+        let mut description = description.clone();
+        if description.java.launcher.is_some() {
+            description.java =
+                crate::environment::add_options(&description, &mut expander.notices)?;
+        }
+        let description = &description;
         let declared = declared::loaders(description, &mut expander)?;
         let choice = Choice::of(description, &declared);
         let mut program = if choice.is_android {

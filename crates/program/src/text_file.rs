@@ -11,7 +11,18 @@ pub(crate) fn read(path: &Path) -> Result<String, ProgramError> {
     read_up_to(path, MAX_DESCRIPTION_BYTES)
 }
 
+/// For another program's settings, which may have a comment in any encoding.
+pub(crate) fn read_lossy(path: &Path) -> Result<String, ProgramError> {
+    let bytes = read_bytes(path, MAX_DESCRIPTION_BYTES)?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').to_owned())
+}
+
 pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<String, ProgramError> {
+    let text = String::from_utf8(read_bytes(path, limit)?).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| ProgramError::NotText { path: path.to_owned() })
+}
+
+fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ProgramError> {
     let too_large = || ProgramError::TooLarge { path: path.to_owned(), limit };
     let size = path.metadata().map_or(0, |metadata| metadata.len());
     if size > limit {
@@ -24,8 +35,7 @@ pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<String, ProgramError
     if bytes.len() as u64 > limit {
         return Err(too_large());
     }
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| ProgramError::NotText { path: path.to_owned() })
+    Ok(bytes)
 }
 
 /// The number of the line that an offset is in.

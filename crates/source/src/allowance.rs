@@ -37,7 +37,15 @@ impl Allowance {
             }
             _ => 0,
         };
-        let total = index.ids().map(cost).fold(0, u64::saturating_add);
+        self.pay(index.ids().map(cost).fold(0, u64::saturating_add))
+    }
+
+    /// Pays for opening an entry as an archive, unless its name has made `admit` do so.
+    pub(crate) fn admit_archive(&self, name: &[u8], size: u64) -> Result<(), Cause> {
+        if name.ends_with(b".jar") { Ok(()) } else { self.pay(size.max(LEAST_BYTES)) }
+    }
+
+    fn pay(&self, total: u64) -> Result<(), Cause> {
         let paid = self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(total));
         paid.map(drop).map_err(|_| Cause::InflatesTooFar)
     }

@@ -87,6 +87,13 @@ pub enum Cause {
     TooDeep,
 }
 
+impl Cause {
+    /// Whether it is a limit of ours that stopped the reading, and so Java may well go on.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::TooLarge | Self::InflatesTooFar | Self::TooManyEntries | Self::TooDeep)
+    }
+}
+
 impl From<io::Error> for Cause {
     fn from(error: io::Error) -> Self {
         match error.kind() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use parentage_base::{JdkRelease, Name};
+use parentage_base::Name;
 
 use crate::allowance::Allowance;
 use crate::file::ArchiveFile;
@@ -11,7 +11,7 @@ use crate::index::Index;
 use crate::manifest::{Manifest, ManifestError};
 use crate::signing::{self, Signing};
 use crate::zip::{self, Dialect};
-use crate::{Cause, Reader, SourceError};
+use crate::{Cause, JarSettings, Reader, SourceError};
 
 pub(crate) const META_INF: &[u8] = b"META-INF/";
 const MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
@@ -31,8 +31,9 @@ pub(crate) struct Jar {
 pub(crate) fn open(
     path: &Path,
     nested: Option<(Vec<u8>, &Allowance)>,
-    release: JdkRelease,
+    settings: JarSettings,
 ) -> Result<(Jar, Index), SourceError> {
+    let release = settings.release;
     let mut index = Index::default();
     let mut manifests = Vec::new();
     let mut misplaced_classes = Vec::new();
@@ -50,8 +51,8 @@ pub(crate) fn open(
     };
     let shared = nested.as_ref().map(|&(_, allowance)| allowance.clone());
     let file = match nested {
-        Some((bytes, _)) => zip::open_nested(bytes, Dialect::Java(release), visit),
-        None => zip::open(path, Dialect::Java(release), visit),
+        Some((bytes, _)) => zip::open_nested(bytes, Dialect::Java(settings), visit),
+        None => zip::open(path, Dialect::Java(settings), visit),
     };
     let file = Arc::new(file.map_err(|cause| SourceError::new(path, cause))?);
     let allowance = shared.unwrap_or_else(|| Allowance::for_file_of(file.len()));
@@ -66,8 +67,10 @@ pub(crate) fn open(
         .transpose()
         .map_err(|cause: Cause| SourceError::new(path, cause).in_entry(MANIFEST))?;
 
-    if release.at_least(9) && matches!(&manifest, Some(Ok(it)) if it.is_multi_release()) {
-        select_versions(&mut index, release);
+    if settings.newest_version.at_least(9)
+        && matches!(&manifest, Some(Ok(it)) if it.is_multi_release())
+    {
+        select_versions(&mut index, settings);
     }
     index.keep_winners(|stored| versioned(stored).map(|(version, _)| version));
     // The JDK trusts no signature in a jar with two manifests.
@@ -84,13 +87,13 @@ fn can_be_found(name: &[u8]) -> bool {
             .all(|at| name[at] == b'/' && !odd_segment(&name[at + 1..]))
 }
 
-fn select_versions(index: &mut Index, release: JdkRelease) {
+fn select_versions(index: &mut Index, settings: JarSettings) {
     // The specification starts at 9, but the lookup that came with JDK 15 also takes 8.
-    let oldest = if release.at_least(15) { 8 } else { 9 };
+    let oldest = if settings.release.at_least(15) { 8 } else { 9 };
     for id in index.ids() {
         let stored = index.stored_name(id);
         if let Some((version, name)) = versioned(stored)
-            && (oldest..=release.0).contains(&version)
+            && (oldest..=settings.newest_version.0).contains(&version)
             && !name.starts_with(META_INF)
         {
             index.hide_prefix(id, stored.len() - name.len());

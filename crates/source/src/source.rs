@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs};
 
-use parentage_base::{JdkRelease, Name, name};
+use parentage_base::{Name, name};
 
 use crate::artifact::Artifacts;
 use crate::file::ArchiveFile;
@@ -11,8 +11,8 @@ use crate::index::{Extent, Index};
 use crate::jar::{self, Jar, META_INF};
 use crate::signing::Signing;
 use crate::{
-    Artifact, Cause, EntryId, Manifest, ManifestError, Memory, Reader, SignatureFault, Signers,
-    SourceError, apk, folder, zip,
+    Artifact, Cause, EntryId, JarSettings, Manifest, ManifestError, Memory, Reader, SignatureFault,
+    Signers, SourceError, apk, folder, zip,
 };
 
 /// A folder, an archive, a dex file or a module of the JDK: one place where a class loader looks.
@@ -62,13 +62,13 @@ impl SourceKind {
 }
 
 impl Source {
-    /// Opens a folder or a jar as `release` would. The file's type decides which, not its name.
-    pub fn open(path: &Path, release: JdkRelease) -> Result<Self, SourceError> {
+    /// Opens a folder or a jar as a JVM would. The file's type decides which, not its name.
+    pub fn open(path: &Path, settings: impl Into<JarSettings>) -> Result<Self, SourceError> {
         let metadata = fs::metadata(path).map_err(|error| SourceError::new(path, error))?;
         if metadata.is_dir() {
             Ok(Self::new(path, folder::list(path)?, Storage::Folder))
         } else if metadata.is_file() {
-            let (jar, index) = jar::open(path, None, release)?;
+            let (jar, index) = jar::open(path, None, settings.into())?;
             Ok(Self::new(path, index, Storage::Jar(Box::new(jar))))
         } else {
             Err(SourceError::new(path, Cause::SpecialFile))
@@ -118,16 +118,18 @@ impl Source {
         Ok((index.ids().len() > 0).then(|| Self::new(&path, index.finish(), storage)))
     }
 
-    /// An entry whose name ends in `.jar`, as a source. One that is in an archive is held in memory.
-    pub fn open_jar(&self, entry: EntryId, release: JdkRelease) -> Result<Self, SourceError> {
+    /// An entry that is a jar, as a source. One that is in an archive is held in memory.
+    pub fn open_jar(&self, entry: EntryId, settings: JarSettings) -> Result<Self, SourceError> {
         let path = self.path_of(&name::text(self.name(entry)));
-        let Some(outer) = self.jar() else { return Self::open(&path, release) };
+        let Some(outer) = self.jar() else { return Self::open(&path, settings) };
         let (name, extent, mut bytes) =
             (self.stored_name(entry), self.index.extent(entry), Vec::new());
+        let paid = outer.allowance.admit_archive(name, extent.size);
+        paid.map_err(|cause| SourceError::new(&self.path, cause))?;
         zip::read_unlimited(&outer.file, name, extent, &mut Reader::default(), &mut bytes)
             .map_err(|cause| SourceError::new(&path, cause))?;
         let (jar, index) =
-            jar::open(&path, Some((bytes, &outer.allowance)), release).map_err(|error| {
+            jar::open(&path, Some((bytes, &outer.allowance)), settings).map_err(|error| {
                 // Which of its jars takes the last of the allowance is chance.
                 let is_of_outer = matches!(*error.cause, Cause::InflatesTooFar);
                 if is_of_outer { SourceError { path: self.path.clone(), ..error } } else { error }
@@ -136,7 +138,7 @@ impl Source {
     }
 
     /// `app.war!/WEB-INF/lib/a.jar`, as Java writes it.
-    fn path_of(&self, entry: &str) -> PathBuf {
+    pub fn path_of(&self, entry: &str) -> PathBuf {
         let mut path = self.path.clone().into_os_string();
         path.push(if self.jar().is_some() { "!" } else { "" });
         PathBuf::from(path).join(entry)
@@ -210,6 +212,10 @@ impl Source {
     /// The size that the source declares for the entry, once inflated.
     pub fn size(&self, entry: EntryId) -> u64 {
         self.index.extent(entry).size
+    }
+
+    pub fn is_compressed(&self, entry: EntryId) -> bool {
+        self.index.extent(entry).compressed_size.is_some()
     }
 
     pub fn read(&self, entry: EntryId, reader: &mut Reader) -> Result<Vec<u8>, SourceError> {

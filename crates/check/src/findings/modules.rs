@@ -2,72 +2,129 @@
 
 use parentage_base::name;
 use parentage_link::ModuleDenial;
-use parentage_program::{LoaderId, LoaderKind};
+use parentage_program::{LoaderId, LoaderKind, SourceId};
 
 use super::Findings;
 use crate::reach::Path;
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::wording;
-use crate::world::{Class, ClassId};
+use crate::world::{Class, ClassId, LayerFault, Module};
+
+const FIND: &str = "java.lang.module.FindException";
+const RESOLUTION: &str = "java.lang.module.ResolutionException";
+const INSTANTIATION: &str = "java.lang.LayerInstantiationException";
 
 impl<'w> Findings<'_, 'w> {
     /// These stop `java` before any code runs, so they are errors whatever is reached.
     pub(super) fn add_layer_faults(&mut self) {
-        let (program, catalog) = (self.world.program, self.world.catalog);
-        let loaders = (0..).map(LoaderId).zip(&program.loaders);
-        let Some((loader, _)) =
-            loaders.into_iter().find(|(_, it)| it.kind == LoaderKind::Application)
-        else {
-            return;
-        };
-        for module in catalog.modules.resolved.iter().filter(|it| !it.is_of_jdk) {
-            for absent in module
-                .requires()
-                .filter(|it| !it.is_static && catalog.modules.named(&it.name).is_none())
+        let modules = &self.world.catalog.modules;
+        for module in &modules.resolved {
+            for absent in
+                module.requires().filter(|it| !it.is_static && modules.named(&it.name).is_none())
             {
-                self.add(Severity::Error, Path::default(), |this| {
-                    let message = format!(
-                        "the module {} requires {}, which is not found",
-                        module.name, absent.name
-                    );
-                    let cause = format!("no input supplies the module {}", absent.name);
-                    let place = (loader, module.source(), "module-info".to_owned());
-                    Finding {
-                        throws: Some("java.lang.module.FindException"),
-                        ..this.about_name(place, Kind::MissingModule, Phase::Load, message, cause)
-                    }
-                });
+                let message = format!(
+                    "the module {} requires {}, which is not found",
+                    module.name, absent.name
+                );
+                let cause = format!("no input supplies the module {}", absent.name);
+                self.add_layer_fault(
+                    descriptor_of(module),
+                    Kind::MissingModule,
+                    FIND,
+                    message,
+                    cause,
+                );
             }
         }
-        for &(package, sources) in &catalog.modules.split {
-            let classes = sources
-                .iter()
-                .flat_map(|&it| program.source(it).classes().map(move |(_, class)| (class, it)));
-            let Some((first, source)) =
-                classes.filter(|(it, _)| name::package_of(it) == package).min()
-            else {
-                continue;
-            };
-            let [one, other] = sources.map(|it| wording::module_name(program, it));
-            let throws = match self.is_exported_twice(package, sources) {
-                true => "java.lang.module.ResolutionException",
-                false => "java.lang.LayerInstantiationException",
-            };
-            self.add(Severity::Error, Path::default(), |this| {
-                let message = format!("the package {} is in two modules", name::dotted(package));
-                let cause = format!("the modules {one} and {other} share packages");
-                Finding {
-                    throws: Some(throws),
-                    ..this.about_name(
-                        (loader, source, name::dotted(first)),
-                        Kind::SplitPackage,
-                        Phase::Load,
-                        message,
-                        cause,
-                    )
-                }
-            });
+        for fault in &modules.faults {
+            self.add_found_fault(fault);
         }
+    }
+
+    fn add_found_fault(&mut self, fault: &LayerFault<'_>) {
+        let resolved = &self.world.catalog.modules.resolved;
+        match fault {
+            LayerFault::Cycle(places) => {
+                let names: Vec<_> = places.iter().map(|&it| &*resolved[it].name).collect();
+                let message =
+                    format!("the modules form a cycle: {} -> {}", names.join(" -> "), names[0]);
+                let cause = format!("the modules {} require each other", names.join(" and "));
+                let place = descriptor_of(&resolved[places[0]]);
+                self.add_layer_fault(place, Kind::UnresolvableModule, RESOLUTION, message, cause);
+            }
+            LayerFault::UnreadService { module, service } => {
+                let module = &resolved[*module];
+                let package = service.rsplit_once('.').map_or("", |(package, _)| package);
+                let message = format!(
+                    "the module {} names the service {service}, and cannot see it",
+                    module.name
+                );
+                let cause = format!(
+                    "the module {} reads no module that exports {package} to it",
+                    module.name
+                );
+                self.add_layer_fault(
+                    descriptor_of(module),
+                    Kind::UnresolvableModule,
+                    RESOLUTION,
+                    message,
+                    cause,
+                );
+            }
+            LayerFault::SplitPackage { package, modules, is_read_twice } => {
+                let [one, other] = modules.map(|it| &resolved[it]);
+                let message = format!("the package {} is in two modules", name::dotted(package));
+                let cause = format!("the modules {} and {} share packages", one.name, other.name);
+                let throws = if *is_read_twice { RESOLUTION } else { INSTANTIATION };
+                let place = self.first_class_in(package, &[other, one]);
+                self.add_layer_fault(place, Kind::SplitPackage, throws, message, cause);
+            }
+            LayerFault::ProhibitedPackage { module, package } => {
+                let module = &resolved[*module];
+                let message =
+                    format!("the module {} has the package {}", module.name, name::dotted(package));
+                let cause = format!(
+                    "{} has classes under java.*",
+                    wording::source_name(self.world.program, module.source())
+                );
+                self.add_layer_fault(
+                    descriptor_of(module),
+                    Kind::ProhibitedPackage,
+                    INSTANTIATION,
+                    message,
+                    cause,
+                );
+            }
+        }
+    }
+
+    /// A package may hold only resources. Then the first module's descriptor stands for it.
+    fn first_class_in(&self, package: &[u8], modules: &[&Module]) -> (SourceId, String) {
+        let program = self.world.program;
+        let sources = modules.iter().flat_map(|it| &it.sources);
+        let classes =
+            sources.flat_map(|&it| program.source(it).classes().map(move |(_, class)| (class, it)));
+        match classes.filter(|(it, _)| name::package_of(it) == package).min() {
+            Some((class, source)) => (source, name::dotted(class)),
+            None => descriptor_of(modules[0]),
+        }
+    }
+
+    fn add_layer_fault(
+        &mut self,
+        (source, class): (SourceId, String),
+        kind: Kind,
+        throws: &'static str,
+        message: String,
+        cause: String,
+    ) {
+        let loaders = &self.world.program.loaders;
+        let system = loaders.iter().position(|it| it.kind == LoaderKind::Application);
+        let place = (LoaderId(system.unwrap_or_default() as u32), source, class);
+        self.add(Severity::Error, Path::default(), |this| Finding {
+            throws: Some(throws),
+            ..this.about_name(place, kind, Phase::Load, message, cause)
+        });
     }
 
     /// The module that the one of `user` requires, that is not there, and that is named for a class.
@@ -78,24 +135,6 @@ impl<'w> Findings<'_, 'w> {
             |module: &str| class.strip_prefix(module).is_some_and(|it| it.starts_with('.'));
         let mut absent = required.filter(|it| !it.is_static && modules.named(&it.name).is_none());
         absent.find(|it| is_named(&it.name)).map(|it| it.name.clone())
-    }
-
-    /// Whether some module gets a package from both sources, which the resolver sees before the layer does.
-    fn is_exported_twice(&self, package: &[u8], sources: [parentage_program::SourceId; 2]) -> bool {
-        let (modules, package) = (&self.world.catalog.modules, name::dotted(package));
-        modules.resolved.iter().filter(|it| !it.is_of_jdk).any(|reader| {
-            sources.iter().filter_map(|&it| modules.of(it)).all(|holder| {
-                let is_seen = |it: &parentage_classfile::PackageGrant| {
-                    it.package == package && (it.to.is_empty() || it.to.contains(&reader.name))
-                };
-                holder.name == reader.name
-                    || modules.reads(reader.source(), holder.source())
-                        && holder
-                            .descriptor
-                            .as_ref()
-                            .is_none_or(|it| it.exports.iter().any(is_seen))
-            })
-        })
     }
 
     /// The message and the cause when the module of `user` may not use a public class.
@@ -122,4 +161,8 @@ impl<'w> Findings<'_, 'w> {
             ),
         }
     }
+}
+
+fn descriptor_of(module: &Module) -> (SourceId, String) {
+    (module.source(), "module-info".to_owned())
 }

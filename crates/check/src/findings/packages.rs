@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 use parentage_base::{Throwable, name};
-use parentage_program::LoaderKind;
+use parentage_program::{LoaderId, LoaderKind};
 use parentage_source::SourceKind;
 
 use super::Findings;
@@ -25,11 +25,12 @@ impl Findings<'_, '_> {
                 packages.entry((loader, name::package_of(name))).or_default().push(id);
             }
         }
-        for ((_, package), classes) in packages {
+        for ((loader, package), classes) in packages {
             let source = |id: &ClassId| world.entry(*id).source;
             let mut sources =
                 classes.chunk_by(|one, other| source(one) == source(other)).map(|same| same[0]);
-            if sources.clone().count() > 1
+            if self.enforces_seals(loader) != Some(false)
+                && sources.clone().count() > 1
                 && let Some(sealer) = sources.find(|&id| world.source(id).seals(package))
             {
                 self.add_outsiders(&classes, Kind::SealedPackage, |id| {
@@ -44,6 +45,16 @@ impl Findings<'_, '_> {
                 });
             }
         }
+    }
+
+    /// `None` if that is up to a container that nobody has named.
+    fn enforces_seals(&self, loader: LoaderId) -> Option<bool> {
+        self.world
+            .program
+            .loader(loader)
+            .packaging
+            .as_ref()
+            .map_or(Some(true), |it| it.enforces_seals)
     }
 
     /// Spring Boot reads a packed jar with its own code, which does not always report signers.
@@ -71,7 +82,10 @@ impl Findings<'_, '_> {
             let mut path = self.reach.class(id).loaded;
             let both_load = path.exposure.is_possible() && insiders.exposure.is_possible();
             path.widen(insiders);
-            let is_certain = kind != Kind::SignerMismatch || !self.is_read_by_launcher(id);
+            let is_certain = match kind {
+                Kind::SealedPackage => self.enforces_seals(self.world.entry(id).loader).is_some(),
+                _ => !self.is_read_by_launcher(id),
+            };
             let is_error =
                 is_certain && both_load && path.exposure.lets_through(Throwable::Security);
             if is_certain {

@@ -105,6 +105,14 @@ impl<'a, 'p, 'w> Walk<'a, 'p, 'w> {
         for &id in entries.mains.iter().chain(&entries.classes) {
             self.reach.classes[id.index()].is_entry = true;
         }
+        for agent in &entries.agents {
+            self.reach.classes[agent.class.index()].is_entry = true;
+            if self.initialize(agent.class, start).is_some()
+                && let Some(method) = agent.method.and_then(|it| self.linkage.world.method(it))
+            {
+                self.call(method, start);
+            }
+        }
         for &id in &entries.mains {
             if let Some(main) = self.initialize(id, start).and_then(lookup_main) {
                 if !main.flags().is_static() {

@@ -84,6 +84,8 @@ pub(crate) enum Obstacle {
     UnresolvedModule,
     /// Its package belongs to this module, and the built-in loaders look only there.
     PackageOfModule(SourceId),
+    /// It is in a module's jar, and in none of that module's packages.
+    DisownedPackage,
 }
 
 pub(crate) struct Catalog<'p> {
@@ -290,10 +292,16 @@ fn list_entries<'p>(program: &'p Program, modules: &Modules<'p>, entries: &mut V
                     .map(move |class| (class.name(), Holder::Dex { file, class: class.index() }))
             });
             entries.extend(in_dex.chain(files).map(|(name, holder)| {
-                let owner = (is_built_in(spec) && !is_module)
-                    .then(|| modules.owner_of(name::package_of(name)));
-                let obstacle =
-                    unresolved.or(owner.flatten().map(|it| Obstacle::PackageOfModule(it.source())));
+                let package = name::package_of(name);
+                let obstacle = if is_module {
+                    let is_outside =
+                        origin != EntryOrigin::Platform && modules.disowns(source, package);
+                    unresolved.or(is_outside.then_some(Obstacle::DisownedPackage))
+                } else if is_built_in(spec) {
+                    modules.owner_of(package).map(|it| Obstacle::PackageOfModule(it.source()))
+                } else {
+                    None
+                };
                 // Even a child-first loader must leave `java.*` to the JDK.
                 let comes_last = origin != EntryOrigin::Platform
                     && may_not_define(program, spec, name)

@@ -30,6 +30,7 @@ pub(crate) use code::{Code, ParsedFile};
 pub(crate) use copies::same_bytes;
 pub(crate) use linker::{Constraint, Defect, Linker, Unloadable};
 pub(crate) use meter::Account;
+pub(crate) use modules::{LayerFault, Module};
 pub(crate) use parse::ParseDefect;
 
 use crate::Error;

@@ -88,7 +88,10 @@ impl<'w> World<'w> {
 
     /// Whether the virtual machine skips its verification, or there is no platform to verify it by.
     pub(crate) fn is_trusted(&self, id: ClassId) -> bool {
-        self.is_on_boot_path(id) && !self.program.java.verify_all || self.catalog.has_stand_ins
+        let java = &self.program.java;
+        self.is_on_boot_path(id) && !java.verify_all
+            || java.verify_none && self.program.has_launch_line()
+            || self.catalog.has_stand_ins
     }
 
     fn is_on_boot_path(&self, id: ClassId) -> bool {

@@ -168,6 +168,8 @@ mirror! {
         SplitIdentity,
         /// It reads a resource of its own jar, and gets another jar's.
         HiddenResource,
+        /// Modules require each other, or one cannot see a service that it names.
+        UnresolvableModule,
     }
 }
 

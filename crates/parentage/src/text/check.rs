@@ -178,6 +178,7 @@ pub(crate) fn entry_point(EntryPoint { rule, name }: &EntryPoint) -> String {
         EntryRule::MainClass => format!("the Main-Class {name}"),
         EntryRule::StartClass => format!("the Start-Class {name}"),
         EntryRule::WebApplication => format!("the servlets, filters and listeners of {name}"),
+        EntryRule::Agent => format!("the agent {name}"),
         EntryRule::Module => format!("every class in the module {name}"),
         EntryRule::Components => format!("the components of {name}"),
         EntryRule::Folder | EntryRule::FirstEntry => format!("every class in {name}"),

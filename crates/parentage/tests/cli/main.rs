@@ -16,6 +16,7 @@ mod explain;
 mod fixes;
 mod formats;
 mod frameworks;
+mod launch_lines;
 mod library;
 mod linking;
 mod modules;
@@ -27,8 +28,10 @@ mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod run_code;
 mod spring;
+mod spring_boot;
 #[path = "../support/mod.rs"]
 mod support;
+mod tomcat;
 mod tree;
 mod triage;
 mod which;

@@ -24,7 +24,7 @@ fn a_spring_boot_jar_is_searched_in_its_own_order_or_that_of_its_index() {
 
     files.iter().for_each(|(name, bytes)| folder.write(&format!("app/{name}"), bytes));
     assert_eq!(folder.errors("app"), NO_ERRORS);
-    folder.write("app/BOOT-INF/classpath.idx", "- \"BOOT-INF/lib/z-old.jar\"\r\n");
+    folder.write("app/BOOT-INF/classpath.idx", "- \"BOOT-INF/lib/z-old.jar\"\r\n- \"a-new.jar\"");
     assert_eq!(folder.errors("app"), ["missing-method Main"]);
 }
 

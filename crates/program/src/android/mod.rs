@@ -140,6 +140,7 @@ pub(crate) fn open(
         loaders,
         application: id_of(application),
         main_class: description.java.main_class.clone(),
+        agents: Vec::new(),
         java: description.java.clone(),
         properties: description.java.properties.clone(),
         mapping: mapping?,

@@ -1,17 +1,20 @@
 //! The loaders that launchers and containers make for the archives on a path.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use parentage_base::limits::MAX_PATH_ENTRIES;
-use parentage_source::properties;
+use parentage_base::name;
+use parentage_source::{EntryId, JarSettings, Source};
 use rayon::prelude::*;
 
 use super::Builder;
-use crate::class_path::{Request, jars_in};
-use crate::packaging::{Form, Layout, tomcat_path};
+use super::spring_boot::Launcher;
+use super::tomcat::Tomcat;
+use crate::class_path::Request;
+use crate::packaging::{Form, attribute};
 use crate::{
     Delegation, EntryOrigin, LoaderId, LoaderKind, LoaderSpec, Packaging, PathEntry, ProgramError,
-    SourceId, UnnamedHost, text_file,
+    SourceId, UnnamedHost,
 };
 
 impl Builder<'_> {
@@ -21,116 +24,182 @@ impl Builder<'_> {
         loaders: &mut Vec<LoaderSpec>,
         application: LoaderId,
     ) -> Result<LoaderId, ProgramError> {
-        let options = &self.description.packaging;
-        let has_host = options.tomcat.is_some() || !options.provided.is_empty();
-        let mut archives = Vec::new();
-        for (loader, spec) in (0..).map(LoaderId).zip(loaders.iter_mut()) {
-            for entry in std::mem::take(&mut spec.path) {
-                let layout = (entry.origin != EntryOrigin::Platform).then(|| {
-                    Layout::of(self.opener.source(entry.source), self.jdk.release, has_host)
-                });
-                let Some(layout) = layout.flatten() else {
-                    spec.path.push(entry);
-                    continue;
-                };
-                let path = self.open_layout(entry, &layout)?;
-                match layout.form {
-                    Form::AndroidLibrary => {
-                        self.unnamed_hosts.extend((!has_host).then_some(UnnamedHost::Android));
-                        spec.path.extend(path.into_iter().chain([entry]));
-                        continue;
-                    }
-                    Form::Web => self
-                        .unnamed_hosts
-                        .extend((!has_host).then_some(UnnamedHost::ServletContainer)),
-                    Form::SpringBoot => spec.path.push(entry),
-                }
-                archives.push((loader, entry.source, layout, path));
-            }
-        }
-        let container = self.add_host(loaders, application)?;
-        if options.tomcat.is_some() && archives.iter().all(|(_, _, it, _)| it.form != Form::Web) {
+        let archives = self.take_archives(loaders)?;
+        let tomcat = match &self.description.packaging.tomcat {
+            Some(named) => Some(Tomcat::find(named, &self.java, &mut self.opener.notices)?),
+            None => None,
+        };
+        let container = self.add_host(loaders, application, tomcat.as_ref())?;
+        if tomcat.is_some() && archives.iter().all(|&(_, _, form)| form != Form::Web) {
             return Err(ProgramError::TomcatWithoutWar);
         }
         let mut first = None;
-        for (holder, archive, layout, path) in archives {
+        for (holder, archive, form) in archives {
             let parent = if holder == application { container } else { holder };
-            let spec = self.loader_for(archive, layout, parent, path, loaders)?;
-            first = first.or((holder == application).then_some(LoaderId(loaders.len() as u32)));
+            let mut spec = match form {
+                Form::SpringBoot { root } => self.launched_loader(archive, root, parent)?,
+                _ => self.web_loader(archive, parent, tomcat.as_ref())?,
+            };
+            spec.name = unused_name(&spec.name, loaders);
+            if holder == application && !(form == Form::Web && self.runs_itself(archive.source)) {
+                first = first.or(Some(LoaderId(loaders.len() as u32)));
+            }
             loaders.push(spec);
         }
         Ok(first.unwrap_or(application))
     }
 
-    fn open_layout(
+    /// Finds the archives that get a loader of their own, each with the loader whose path has it.
+    fn take_archives(
         &mut self,
-        archive: PathEntry,
-        layout: &Layout,
-    ) -> Result<Vec<PathEntry>, ProgramError> {
-        if layout.jars.len() > MAX_PATH_ENTRIES {
-            return Err(ProgramError::PathTooLong);
+        loaders: &mut [LoaderSpec],
+    ) -> Result<Vec<(LoaderId, PathEntry, Form)>, ProgramError> {
+        let mut archives = Vec::new();
+        for (loader, spec) in (0..).map(LoaderId).zip(loaders) {
+            for entry in std::mem::take(&mut spec.path) {
+                match self.form_of(entry, spec.kind) {
+                    None => spec.path.push(entry),
+                    Some(Form::AndroidLibrary) => {
+                        spec.path.extend(self.open_android_library(entry)?);
+                        spec.path.push(entry);
+                    }
+                    Some(form) => {
+                        if form != Form::Web || self.runs_itself(entry.source) {
+                            spec.path.push(entry);
+                        }
+                        archives.push((loader, entry, form));
+                    }
+                }
+            }
         }
-        let (outer, release) = (self.opener.source(archive.source), self.jdk.release);
-        let classes =
-            layout.classes.as_ref().map(|it| outer.open_folder(it)).transpose()?.flatten();
-        let jars: Vec<_> =
-            layout.jars.par_iter().map(|&jar| outer.open_jar(jar, release)).collect();
-        let origin = if archive.origin.is_injected() { archive.origin } else { EntryOrigin::Named };
-        let unordered = self.expander.new_group();
-        let mut path =
-            Vec::from_iter(classes.map(|it| PathEntry { source: self.opener.add(it), origin }));
-        for (place, jar) in jars.into_iter().enumerate() {
-            let origin = if place < layout.ordered { origin } else { unordered };
-            path.push(PathEntry { source: self.opener.add(jar?), origin });
-        }
-        Ok(path)
+        Ok(archives)
     }
 
-    fn loader_for(
+    /// In a launch line, only the archive that is started has anyone to unpack it.
+    fn form_of(&self, entry: PathEntry, holder: LoaderKind) -> Option<Form> {
+        if entry.origin == EntryOrigin::Platform {
+            return None;
+        }
+        let source = self.opener.source(entry.source);
+        let launcher = Launcher::of(source, &self.java);
+        let form = match Form::of(source, self.has_host()) {
+            None if launcher.reads_properties() && launcher.is_in_archive => {
+                Form::SpringBoot { root: "BOOT-INF" }
+            }
+            form => form?,
+        };
+        let is_launch_line = self.java.launcher.is_some() && holder != LoaderKind::Custom;
+        if !is_launch_line || self.has_host() || form == Form::AndroidLibrary {
+            return Some(form);
+        }
+        let is_started = match (&self.java.jar, &self.java.main_class) {
+            (Some(_), _) => self.main_jar() == Some(entry.source),
+            (None, Some(_)) if form == Form::Web => false,
+            // A launcher of the program's own is in the archive, as Spring Boot's are.
+            (None, Some(main)) => Launcher::is_of_spring_boot(main) || holds_class(source, main),
+            (None, None) => self.java.main_module.is_none(),
+        };
+        is_started.then_some(form)
+    }
+
+    fn has_host(&self) -> bool {
+        let options = &self.description.packaging;
+        options.tomcat.is_some() || !options.provided.is_empty()
+    }
+
+    /// Whether `-jar` names a WAR that has a main class, which starts a container of its own.
+    fn runs_itself(&self, archive: SourceId) -> bool {
+        !self.has_host()
+            && self.main_jar() == Some(archive)
+            && attribute(self.opener.source(archive), "Main-Class").is_some()
+    }
+
+    fn open_android_library(&mut self, archive: PathEntry) -> Result<Vec<PathEntry>, ProgramError> {
+        if !self.has_host() {
+            self.unnamed_hosts.push(UnnamedHost::Android);
+        }
+        let source = self.opener.source(archive.source);
+        let mut jars = Vec::from_iter(source.find(b"classes.jar"));
+        jars.extend(jars_directly_in(source, "libs"));
+        self.open_nested_jars(archive.source, &jars, origin_inside(archive), self.opener.settings)
+    }
+
+    fn web_loader(
         &mut self,
-        archive: SourceId,
-        layout: Layout,
+        archive: PathEntry,
         parent: LoaderId,
-        mut path: Vec<PathEntry>,
-        others: &[LoaderSpec],
+        tomcat: Option<&Tomcat>,
     ) -> Result<LoaderSpec, ProgramError> {
-        let (java, is_web_application) = (&self.description.java, layout.form == Form::Web);
-        let mut start_class = layout.start_class;
-        if let Some(own) = &layout.loader_path {
-            let typed = java.properties.get("loader.path").unwrap_or(own);
-            path.splice(..0, self.open_loader_path(typed)?);
-            start_class = java.properties.get("loader.main").cloned().or(start_class);
+        let war = self.opener.source(archive.source);
+        let mut jars = jars_directly_in(war, "WEB-INF/lib");
+        jars.sort_by_key(|&jar| war.name(jar));
+        let mut delegation = Delegation::ChildFirst;
+        let mut enforces_seals = Some(true);
+        if let Some(tomcat) = tomcat {
+            if tomcat.delegates(war)? {
+                delegation = Delegation::ParentFirst;
+            }
+            enforces_seals = Some(self.java.has_security_manager());
+        } else if !self.has_host() {
+            self.unnamed_hosts.push(UnnamedHost::ServletContainer);
+            enforces_seals = None;
         }
-        // The launcher's old layout has one loader for the root of the jar and the jars in it.
-        if layout.classes.is_none() {
-            path.insert(0, PathEntry { source: archive, origin: EntryOrigin::Named });
-        }
-        let usual = if is_web_application { "webapp" } else { "launched" };
-        let mut names = [usual.to_owned()].into_iter().chain((2..).map(|n| format!("{usual}-{n}")));
-        let name = names.find(|name| others.iter().all(|it| it.name != *name)).unwrap_or_default();
-        let parent = if layout.classes.is_none() { super::PLATFORM } else { parent };
+
+        let (origin, unordered) = (origin_inside(archive), self.expander.new_group());
+        let mut path =
+            Vec::from_iter(self.open_nested_folder(archive.source, "WEB-INF/classes", origin)?);
+        path.extend(self.open_nested_jars(
+            archive.source,
+            &jars,
+            unordered,
+            self.opener.settings,
+        )?);
+        let packaging = Packaging {
+            archive: archive.source,
+            start_class: None,
+            is_web_application: true,
+            enforces_seals,
+        };
         Ok(LoaderSpec {
-            delegation: if is_web_application {
-                Delegation::ChildFirst
-            } else {
-                Delegation::ParentFirst
-            },
-            packaging: Some(Packaging { archive, start_class, is_web_application }),
-            ..LoaderSpec::new(&name, LoaderKind::Custom, Some(parent), path)
+            delegation,
+            packaging: Some(packaging),
+            ..LoaderSpec::new("webapp", LoaderKind::Custom, Some(parent), path)
         })
     }
 
-    /// `PropertiesLauncher` takes a folder for its classes and for its jars.
-    fn open_loader_path(&mut self, typed: &str) -> Result<Vec<PathEntry>, ProgramError> {
-        let mut requests = Vec::new();
-        for entry in typed.split(',').map(str::trim).filter(|it| !it.is_empty()) {
-            let entry = PathBuf::from(entry.trim_start_matches("file:").trim_end_matches('*'));
-            let jars = if entry.is_dir() { jars_in(&entry)? } else { Vec::new() };
-            let group = self.expander.new_group();
-            requests.push(Request::optional(entry, EntryOrigin::Named));
-            requests.extend(jars.into_iter().map(|jar| Request::required(jar, group)));
+    pub(super) fn open_nested_folder(
+        &mut self,
+        archive: SourceId,
+        folder: &str,
+        origin: EntryOrigin,
+    ) -> Result<Option<PathEntry>, ProgramError> {
+        let folder = self.opener.source(archive).open_folder(folder)?;
+        Ok(folder.map(|it| PathEntry { source: self.opener.add(it), origin }))
+    }
+
+    /// A file that is no archive, and is not named as a jar either, is only a notice.
+    pub(super) fn open_nested_jars(
+        &mut self,
+        archive: SourceId,
+        jars: &[EntryId],
+        origin: EntryOrigin,
+        settings: JarSettings,
+    ) -> Result<Vec<PathEntry>, ProgramError> {
+        if jars.len() > MAX_PATH_ENTRIES {
+            return Err(ProgramError::PathTooLong);
         }
-        self.opener.class_path(requests)
+        let outer = self.opener.source(archive);
+        let open =
+            |&jar: &EntryId| (outer.open_jar(jar, settings), outer.name(jar).ends_with(b".jar"));
+        let mut path = Vec::new();
+        for (opened, is_named_jar) in jars.par_iter().map(open).collect::<Vec<_>>() {
+            match opened {
+                Ok(jar) => path.push(PathEntry { source: self.opener.add(jar), origin }),
+                Err(error) if is_named_jar || error.cause.is_limit() => return Err(error.into()),
+                Err(error) => self.opener.notices.push(error.to_string()),
+            }
+        }
+        Ok(path)
     }
 
     /// Puts what the host supplies on its loaders, and returns the last of them.
@@ -138,24 +207,16 @@ impl Builder<'_> {
         &mut self,
         loaders: &mut Vec<LoaderSpec>,
         application: LoaderId,
+        tomcat: Option<&Tomcat>,
     ) -> Result<LoaderId, ProgramError> {
-        let options = &self.description.packaging;
         let (mut provided, mut container) = (Vec::new(), application);
-        for typed in &options.provided {
+        for typed in &self.description.packaging.provided {
             provided.extend(self.expander.class_path(typed)?.into_iter().map(|it| it.path));
         }
-        if let Some(home) = &options.tomcat {
-            let system = ["bin/bootstrap.jar", "bin/tomcat-juli.jar"].map(|jar| home.join(jar));
-            provided.extend(system.into_iter().filter(|jar| jar.exists()));
-            let settings = tomcat_settings(home)?;
+        if let Some(tomcat) = tomcat {
+            provided.extend(tomcat.class_path());
             for name in ["common", "shared"] {
-                let mut files = Vec::new();
-                for entry in tomcat_path(home, &settings, &format!("{name}.loader")) {
-                    match entry.parent().filter(|it| entry.ends_with("*.jar") && it.is_dir()) {
-                        Some(folder) => files.extend(jars_in(folder)?),
-                        None => files.extend(entry.exists().then_some(entry)),
-                    }
-                }
+                let files = tomcat.loader_path(name, &self.java)?;
                 if !files.is_empty() {
                     let path = self.open_provided(files)?;
                     loaders.push(LoaderSpec::new(name, LoaderKind::Custom, Some(container), path));
@@ -173,12 +234,28 @@ impl Builder<'_> {
     }
 }
 
-fn tomcat_settings(home: &Path) -> Result<Vec<(String, String)>, ProgramError> {
-    home.metadata().map_err(|error| ProgramError::io(home, error))?;
-    let file = home.join("conf/catalina.properties");
-    match file.exists() {
-        true => Ok(properties(text_file::read(&file)?.trim_start_matches('\u{FEFF}'))),
-        false if home.join("lib/catalina.jar").exists() => Ok(Vec::new()),
-        false => Err(ProgramError::NotTomcat { home: home.to_owned() }),
-    }
+/// What is inside a patch or a plug-in is one too.
+pub(super) fn origin_inside(archive: PathEntry) -> EntryOrigin {
+    if archive.origin.is_injected() { archive.origin } else { EntryOrigin::Named }
+}
+
+/// `class` has dots.
+pub(super) fn holds_class(source: &Source, class: &str) -> bool {
+    source.find(&class_file(class)).is_some()
+}
+
+pub(super) fn class_file(class: &str) -> Vec<u8> {
+    name::encode(&format!("{}.class", class.replace('.', "/"))).into_owned()
+}
+
+fn jars_directly_in(source: &Source, folder: &str) -> Vec<EntryId> {
+    let is_inside =
+        |entry: &[u8]| entry.ends_with(b".jar") && name::package_of(entry) == folder.as_bytes();
+    source.entries().filter(|(_, entry)| is_inside(entry)).map(|(id, _)| id).collect()
+}
+
+/// `webapp`, or else `webapp-2` and so on.
+fn unused_name(usual: &str, loaders: &[LoaderSpec]) -> String {
+    let mut names = [usual.to_owned()].into_iter().chain((2..).map(|n| format!("{usual}-{n}")));
+    names.find(|name| loaders.iter().all(|it| it.name != *name)).unwrap_or_default()
 }

@@ -1,7 +1,13 @@
 //! Programs for a JVM: the JDK's own loaders, and the user's above them.
 
+mod agents;
 mod archives;
+mod loader_path;
+mod loader_properties;
+mod module_file;
 mod module_path;
+mod spring_boot;
+mod tomcat;
 
 use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
@@ -11,12 +17,14 @@ use crate::content::Choice;
 use crate::declared::{Declared, Parent, record_openers};
 use crate::module_loaders::loader_of;
 use crate::opener::Opener;
+use crate::packaging::attribute;
 use crate::{
-    Delegation, Description, EntryOrigin, Jdk, LoaderId, LoaderKind, LoaderSpec, PathEntry,
-    Platform, Program, ProgramError, SourceId, UnnamedHost,
+    Delegation, Description, EntryOrigin, JavaOptions, Jdk, LoaderId, LoaderKind, LoaderSpec,
+    PathEntry, Platform, Program, ProgramError, SourceId, UnnamedHost,
 };
 
-pub use module_path::PathModule;
+pub use agents::Agent;
+pub use module_path::{ModuleOrigin, PathModule};
 
 const BOOTSTRAP: LoaderId = LoaderId(0);
 const PLATFORM: LoaderId = LoaderId(1);
@@ -47,11 +55,14 @@ pub(crate) fn open(
     let (jdk, mut opener) = Jdk::open(description)?;
     description.java.ensure_accepted_by(jdk.release)?;
     opener.class_file_input = choice.decided_by;
-    Builder { description, jdk, opener, expander, unnamed_hosts: Vec::new() }.build(declared)
+    let java = description.java.clone();
+    Builder { description, java, jdk, opener, expander, unnamed_hosts: Vec::new() }.build(declared)
 }
 
 struct Builder<'a> {
     description: &'a Description,
+    /// The description's options, and what manifests and launchers have added to them so far.
+    java: JavaOptions,
     jdk: Jdk,
     opener: Opener,
     expander: Expander,
@@ -70,29 +81,19 @@ impl Builder<'_> {
         }
 
         record_openers(declared, &mut loaders);
-        let modules = self.open_module_path()?;
-        let on_module_path = modules.iter().flat_map(|it| &it.sources);
-        let own = &mut loaders[application.0 as usize].path;
-        let first = own.partition_point(|it| it.origin == EntryOrigin::Platform);
-        own.splice(
-            first..first,
-            on_module_path.map(|&source| PathEntry { source, origin: EntryOrigin::Named }),
-        );
+        let modules = self.add_module_paths(&mut loaders, application)?;
+        self.read_main_manifest()?;
+        let agents = self.agents()?;
         let application = self.unpack(&mut loaders, application)?;
         self.opener.notices.extend(self.unnamed_hosts.iter().map(|it| it.notice().to_owned()));
 
-        let mut java = self.description.java.clone();
-        if let Some(jar) = java.jar.as_ref().and_then(|jar| self.opener.find(jar))
-            && let Some(manifest) = jar.manifest()
-            && self.jdk.release.has_modules()
-        {
-            java.add_grants_of(manifest);
-        }
+        let java = self.java;
         let notices = self.expander.notices.into_iter().chain(self.opener.notices);
         Ok(Program {
             platform: Platform::Jdk(self.jdk),
             sources: self.opener.sources.into_iter().map(Arc::new).collect(),
             modules,
+            agents,
             unnamed_hosts: self.unnamed_hosts,
             code: Default::default(),
             mapping: None,
@@ -103,6 +104,40 @@ impl Builder<'_> {
             java,
             notices: notices.collect(),
         })
+    }
+
+    /// For what `java` passes over. Outside a launch line, it is likely the user's slip.
+    fn refuse_unless_launched(&mut self, error: ProgramError) -> Result<(), ProgramError> {
+        if self.java.launcher.is_none() {
+            return Err(error);
+        }
+        self.opener.notices.push(error.to_string());
+        Ok(())
+    }
+
+    /// For what keeps `java` from starting, and is no obstacle to a check.
+    fn refuse_if_launched(&mut self, error: ProgramError) -> Result<(), ProgramError> {
+        if self.java.launcher.is_some() {
+            return Err(error);
+        }
+        self.opener.notices.push(error.to_string());
+        Ok(())
+    }
+
+    fn main_jar(&self) -> Option<SourceId> {
+        self.opener.find(self.java.jar.as_ref()?)
+    }
+
+    fn read_main_manifest(&mut self) -> Result<(), ProgramError> {
+        let Some(jar) = self.main_jar().map(|it| self.opener.source(it)) else { return Ok(()) };
+        if self.java.launcher.is_some() && attribute(jar, "Main-Class").is_none() {
+            let path = jar.path().to_owned();
+            return Err(ProgramError::NoAttribute { path, attribute: "Main-Class" });
+        }
+        if let Some(manifest) = jar.manifest().filter(|_| self.jdk.release.has_modules()) {
+            self.java.add_grants_of(manifest);
+        }
+        Ok(())
     }
 
     fn bootstrap(&mut self) -> Result<LoaderSpec, ProgramError> {
@@ -122,6 +157,7 @@ impl Builder<'_> {
             });
         }
         requests.extend(self.boot_entries(&java.boot_append));
+        requests.extend(self.boot_path_of_agents());
         let mut path = self.modules_of(LoaderKind::Bootstrap);
         path.extend(self.opener.boot_path(requests)?);
         Ok(LoaderSpec::new("bootstrap", LoaderKind::Bootstrap, None, path))
@@ -164,7 +200,9 @@ impl Builder<'_> {
 
     /// The VM expands no wildcards on the boot path.
     fn boot_entries(&mut self, typed: &[OsString]) -> Vec<Request> {
-        typed.iter().flat_map(|path| self.expander.non_empty(path)).map(Request::named).collect()
+        let required = self.java.launcher.is_none();
+        let files = typed.iter().flat_map(|path| self.expander.non_empty(path));
+        files.map(|file| Request { required, ..Request::named(file) }).collect()
     }
 
     /// Everything in the folders that the user named, or else in the JDK's own below `lib`.
@@ -176,7 +214,13 @@ impl Builder<'_> {
         };
         let mut requests = Vec::new();
         for folder in folders {
-            let files = files_in(&folder)?;
+            let files = match files_in(&folder) {
+                Ok(files) => files,
+                Err(error) => {
+                    self.refuse_unless_launched(error)?;
+                    continue;
+                }
+            };
             let is_own = folder.canonicalize().ok() == own.canonicalize().ok();
             let origin = if is_own { EntryOrigin::Platform } else { self.expander.new_group() };
             requests.extend(files.into_iter().map(|file| Request::optional(file, origin)));

@@ -79,7 +79,7 @@ fn the_program_knows_its_properties_and_arguments() {
 fn wrong_options_are_named() {
     for (line, message) in [
         ("-cp", "-cp needs a value"),
-        ("--limit-modules=m", "--limit-modules is not supported yet"),
+        ("--source=17", "--source is not supported yet"),
         ("--patch-module m", "--patch-module m: expected MODULE=PATH"),
         ("-- java --frobnicate p.M", "--frobnicate is not an option of java"),
         ("--add-opens m/p", "--add-opens m/p: expected MODULE/PACKAGE=TARGET[,TARGET…]"),

@@ -51,12 +51,12 @@ impl Directory {
         dialect: Dialect,
         mut visit: impl FnMut(&[u8], Extent) -> Result<(), Cause>,
     ) -> Result<(), Cause> {
-        // JDK 8 and the VM's own reader look at neither encodings nor unused extra fields.
-        let strict = matches!(dialect, Dialect::Java(release) if release.at_least(9));
+        // JDK 8 and the VM's own reader do not look at encodings.
+        let strict = matches!(dialect, Dialect::Java(it) if it.release.at_least(9));
         let mut rest = &self.records[..];
         while !rest.is_empty() {
             let record = Record::take(&mut rest).ok_or(Cause::DamagedDirectory)?;
-            let extent = record.extent(self.prefix, dialect, strict)?;
+            let extent = record.extent(self.prefix, dialect)?;
             match str::from_utf8(record.name) {
                 Err(_) if strict => return Err(Cause::NameNotUtf8(record.name.into())),
                 Ok(name) if !name.ends_with('/') => visit(&name::encode(name), extent)?,
@@ -142,10 +142,11 @@ impl<'a> Record<'a> {
         fixed.starts_with(RECORD_SIGNATURE).then_some(Self { fixed, name, extra })
     }
 
-    fn extent(&self, prefix: u64, dialect: Dialect, strict: bool) -> Result<Extent, Cause> {
+    fn extent(&self, prefix: u64, dialect: Dialect) -> Result<Extent, Cause> {
         if number(&self.fixed[8..10]) & ENCRYPTED != 0 && dialect != Dialect::Android {
             return Err(Cause::Encrypted(self.name.into()));
         }
+        let strict = matches!(dialect, Dialect::Java(it) if it.checks_extra_fields);
         let mut zip64 = match self.zip64_field() {
             None if strict => return Err(Cause::DamagedExtraField(self.name.into())),
             field => field.unwrap_or_default(),

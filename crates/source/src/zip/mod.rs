@@ -5,14 +5,13 @@ mod directory;
 use std::fs::File;
 use std::path::Path;
 
-use parentage_base::JdkRelease;
 use rawzip::FileReader;
 
 use self::directory::Directory;
 use crate::file::ArchiveFile;
 use crate::index::Extent;
 use crate::reader::{sized, within_limit};
-use crate::{Cause, Reader};
+use crate::{Cause, JarSettings, Reader};
 
 const LOCAL_SIGNATURE: &[u8; 4] = b"PK\x03\x04";
 const LOCAL_HEADER_BYTES: usize = 30;
@@ -24,7 +23,7 @@ const USUAL_EXTRA_BYTES: usize = 64;
 /// Whose reader decides which records condemn an archive.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dialect {
-    Java(JdkRelease),
+    Java(JarSettings),
     /// It ignores the flag for encryption, and takes whatever is not stored to be deflated.
     Android,
 }

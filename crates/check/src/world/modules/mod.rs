@@ -1,5 +1,6 @@
 //! The modules of the boot layer: which packages each has, exports and reads.
 
+mod faults;
 mod resolution;
 
 use hashbrown::{HashMap, HashSet};
@@ -8,6 +9,7 @@ use parentage_link::ModuleDenial;
 use parentage_program::{ALL_UNNAMED, Jdk, Program, SourceId};
 use parentage_source::Reader;
 
+pub(crate) use faults::LayerFault;
 pub(crate) use resolution::Module;
 
 use crate::Error;
@@ -19,8 +21,7 @@ type Place = Option<usize>;
 #[derive(Default)]
 pub(crate) struct Modules<'p> {
     pub resolved: Vec<Module>,
-    /// Each package that two modules have, with the one that is taken to own it and the other.
-    pub split: Vec<(&'p [u8], [SourceId; 2])>,
+    pub faults: Vec<LayerFault<'p>>,
     /// About options that name no such module or package.
     pub notices: Vec<String>,
     places: HashMap<SourceId, usize>,
@@ -51,8 +52,13 @@ impl<'p> Modules<'p> {
         let Some(jdk) = program.platform.jdk() else { return Ok(Self::default()) };
         let resolved = resolution::resolve(program, jdk)?;
         let mut modules = Self::default();
-        (0..resolved.len()).for_each(|place| modules.add(program, &resolved, place));
+        let mut split = Vec::new();
+        for place in 0..resolved.len() {
+            split.extend(modules.add_packages(program, &resolved[place], place));
+            modules.add_grants(&resolved, place);
+        }
         modules.resolved = resolved;
+        modules.faults = modules.find_faults(program, split);
         for package in packages_of_jdk_8(program, jdk).lines() {
             modules.grant(package, &[None], Access::Open);
         }
@@ -89,6 +95,12 @@ impl<'p> Modules<'p> {
 
     pub(crate) fn owner_of(&self, package: &[u8]) -> Option<&Module> {
         self.packages.get(package).map(|package| &self.resolved[package.module])
+    }
+
+    /// Whether a source is a module, and the package is in no module: the descriptor does not list
+    /// it, or its name is not a legal one.
+    pub(crate) fn disowns(&self, source: SourceId, package: &[u8]) -> bool {
+        self.of(source).is_some_and(|it| !it.is_of_jdk) && !self.packages.contains_key(package)
     }
 
     /// Whether a source is a module that keeps this package from the class path.
@@ -143,27 +155,42 @@ impl<'p> Modules<'p> {
         }
     }
 
-    fn add(&mut self, program: &'p Program, resolved: &[Module], place: usize) {
-        let module = &resolved[place];
+    /// Returns the packages that an earlier module has too, with both. That one is taken to own it.
+    fn add_packages(
+        &mut self,
+        program: &'p Program,
+        module: &Module,
+        place: usize,
+    ) -> Vec<(&'p [u8], [usize; 2])> {
         self.places.extend(module.sources.iter().map(|&source| (source, place)));
         let is_open = module.descriptor.as_ref().is_none_or(|it| it.is_open);
-        for (_, class) in module.sources.iter().flat_map(|&it| program.source(it).classes()) {
-            let (name, own) = (
-                name::package_of(class),
-                Package {
-                    module: place,
-                    is_exported: is_open,
-                    friends: Vec::new(),
-                    is_open,
-                    open_to: Vec::new(),
-                },
-            );
-            let owner = self.packages.entry(name).or_insert(own).module;
-            if owner != place && !module.is_of_jdk {
-                let split = (name, [resolved[owner].source(), module.source()]);
-                self.split.extend((!self.split.contains(&split)).then_some(split));
+        let mut add = |name: &'p [u8]| {
+            let own = || Package {
+                module: place,
+                is_exported: is_open,
+                friends: Vec::new(),
+                is_open,
+                open_to: Vec::new(),
+            };
+            self.packages.entry(name).or_insert_with(own).module
+        };
+        if module.is_of_jdk {
+            for (_, class) in program.source(module.source()).classes() {
+                add(name::package_of(class));
             }
         }
+        let mut split = Vec::new();
+        for package in module.in_program.iter().flat_map(|&it| &program.modules[it].packages) {
+            let owner = add(package);
+            if owner != place {
+                split.push((&package[..], [owner, place]));
+            }
+        }
+        split
+    }
+
+    fn add_grants(&mut self, resolved: &[Module], place: usize) {
+        let module = &resolved[place];
         if let Some(descriptor) = &module.descriptor {
             for (grants, access) in
                 [(&descriptor.exports, Access::Export), (&descriptor.opens, Access::Open)]

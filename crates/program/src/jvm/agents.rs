@@ -1,0 +1,75 @@
+//! Agents, which run before `main` and may add to the bootstrap loader's path.
+
+use std::path::Path;
+
+use parentage_source::Source;
+use percent_encoding::percent_decode_str;
+
+use super::Builder;
+use crate::class_path::{Request, canonical};
+use crate::packaging::attribute;
+use crate::{EntryOrigin, ProgramError, SourceId};
+
+/// A class that the system loader is asked for, and that is called before `main`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Agent {
+    pub jar: SourceId,
+    /// The attribute of the jar's manifest that names it.
+    pub attribute: &'static str,
+    /// With dots.
+    pub class: String,
+    pub method: &'static str,
+}
+
+const PREMAIN_CLASS: &str = "Premain-Class";
+const LAUNCHER_AGENT_CLASS: &str = "Launcher-Agent-Class";
+
+impl Builder<'_> {
+    /// What the agents' `Boot-Class-Path` names. The boot path is opened before any other, so the
+    /// agents' jars are opened here for their manifests alone.
+    pub(super) fn boot_path_of_agents(&self) -> Vec<Request> {
+        let typed = self.java.agents.iter().map(|jar| (jar, PREMAIN_CLASS));
+        let main = self.java.jar.iter().filter(|_| self.jdk.release.has_modules());
+        let mut requests = Vec::new();
+        for (path, class_attribute) in typed.chain(main.map(|jar| (jar, LAUNCHER_AGENT_CLASS))) {
+            // What keeps it from opening is reported when the class path comes to it.
+            let Ok(jar) = Source::open(path, self.opener.settings) else { continue };
+            if attribute(&jar, class_attribute).is_none() {
+                continue;
+            }
+            let real = if path.is_symlink() { canonical(path) } else { path.clone() };
+            let folder = real.parent().unwrap_or(Path::new(""));
+            for uri in
+                attribute(&jar, "Boot-Class-Path").unwrap_or_default().split_ascii_whitespace()
+            {
+                let without_query = uri.split_once('?').map_or(uri, |(path, _)| path);
+                let file = folder.join(&*percent_decode_str(without_query).decode_utf8_lossy());
+                requests.push(Request::optional(file, EntryOrigin::Named));
+            }
+        }
+        requests
+    }
+
+    /// The agents of the jars on the class path, which must be open.
+    pub(super) fn agents(&mut self) -> Result<Vec<Agent>, ProgramError> {
+        let mut agents = Vec::new();
+        for path in &self.description.java.agents {
+            let jar = self.opener.find(path);
+            if let Some(agent) = jar.and_then(|it| self.agent(it, PREMAIN_CLASS, "premain")) {
+                agents.push(agent);
+                continue;
+            }
+            let error = ProgramError::NoAttribute { path: path.clone(), attribute: PREMAIN_CLASS };
+            self.refuse_if_launched(error)?;
+        }
+        if let Some(jar) = self.main_jar().filter(|_| self.jdk.release.has_modules()) {
+            agents.extend(self.agent(jar, LAUNCHER_AGENT_CLASS, "agentmain"));
+        }
+        Ok(agents)
+    }
+
+    fn agent(&self, jar: SourceId, name: &'static str, method: &'static str) -> Option<Agent> {
+        let class = attribute(self.opener.source(jar), name)?;
+        Some(Agent { jar, attribute: name, class, method })
+    }
+}
