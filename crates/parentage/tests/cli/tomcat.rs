@@ -17,14 +17,19 @@ fn deployed() -> Folder {
 #[test]
 fn a_context_can_make_the_loader_ask_its_parent_first() {
     let loader = |delegates| format!("<Context><Loader delegate='{delegates}'/></Context>");
-    let in_server = |war| format!("<Server><Context docBase='/a/{war}' delegate='true'/></Server>");
+    let in_server = |war| {
+        format!("<Server><Context docBase='/a/{war}'><Loader delegate='true'/></Context></Server>")
+    };
     let (own, global) = ("shop/META-INF/context.xml", "tomcat/conf/context.xml");
     let of_host = "tomcat/conf/Catalina/localhost/shop.xml";
     for (files, expected) in [
         (vec![(own, loader(true))], &BROKEN[..]),
         (vec![(own, loader(false))], &[]),
+        (vec![(own, "<Context delegate='true'/>".into())], &BROKEN),
         (vec![(global, loader(true))], &BROKEN),
         (vec![(global, loader(true)), (own, loader(false))], &[]),
+        (vec![(global, loader(true)), (own, "<Context override='true'/>".into())], &[]),
+        (vec![(global, loader(false)), ("tomcat/conf/server.xml", in_server("shop"))], &[]),
         (vec![(of_host, loader(true))], &BROKEN),
         (vec![(of_host, "<Context/>".into()), (own, loader(true))], &[]),
         (vec![("tomcat/conf/server.xml", in_server("shop.war"))], &BROKEN),

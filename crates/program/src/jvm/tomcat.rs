@@ -109,21 +109,25 @@ impl Tomcat {
         self.settings.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
-    /// Whether the loader of a WAR asks its parent first. Tomcat reads the defaults of the server
-    /// and of the host, and then the application's own context.
+    /// Whether the loader of a WAR asks its parent first. Tomcat reads `server.xml`, then the
+    /// defaults of the server and of the host, and then the application's own file.
     pub(super) fn delegates(&self, war: &Source) -> Result<bool, ProgramError> {
         let name = context_name(war.path());
         let (conf, hosts) = (self.base.join("conf"), self.host_folders());
         let mut context = Context::default();
-        context.read_file(&conf.join("context.xml"), None)?;
-        for host in &hosts {
-            context.read_file(&host.join("context.xml.default"), None)?;
+        let mut is_deployed = context.read_file(&conf.join("server.xml"), Some(&name))?;
+        if !context.overrides_defaults {
+            context.read_file(&conf.join("context.xml"), None)?;
+            for host in &hosts {
+                context.read_file(&host.join("context.xml.default"), None)?;
+            }
         }
-        let mut is_configured = context.read_file(&conf.join("server.xml"), Some(&name))?;
         for host in &hosts {
-            is_configured |= context.read_file(&host.join(format!("{name}.xml")), None)?;
+            if !is_deployed {
+                is_deployed = context.read_file(&host.join(format!("{name}.xml")), None)?;
+            }
         }
-        if !is_configured && let Some(text) = war.text("META-INF/context.xml") {
+        if !is_deployed && let Some(text) = war.text("META-INF/context.xml") {
             context.read(&text, &war.path_of("META-INF/context.xml"), None)?;
         }
         Ok(context.loader_delegates.unwrap_or(context.delegates))
@@ -143,6 +147,7 @@ struct Context {
     /// The context's own attribute, which counts if there is no `<Loader>`.
     delegates: bool,
     loader_delegates: Option<bool>,
+    overrides_defaults: bool,
 }
 
 impl Context {
@@ -165,8 +170,8 @@ impl Context {
                 return Err(ProgramError::Xml { path: path.to_owned(), error: Box::new(error) });
             }
         };
-        let is_true = |element: Node<'_, '_>| {
-            element.attribute("delegate").map(|it| it.eq_ignore_ascii_case("true"))
+        let is_true = |element: Node<'_, '_>, name: &str| {
+            element.attribute(name).map(|it| it.eq_ignore_ascii_case("true"))
         };
         let mut found = false;
         for context in document.descendants().filter(|it| it.has_tag_name("Context")) {
@@ -175,9 +180,12 @@ impl Context {
                 continue;
             }
             found = true;
-            self.delegates = is_true(context).unwrap_or(self.delegates);
+            if is_true(context, "override") == Some(true) {
+                *self = Self { overrides_defaults: true, ..Self::default() };
+            }
+            self.delegates = is_true(context, "delegate").unwrap_or(self.delegates);
             for loader in context.children().filter(|it| it.has_tag_name("Loader")) {
-                self.loader_delegates = Some(is_true(loader).unwrap_or(false));
+                self.loader_delegates = Some(is_true(loader, "delegate").unwrap_or(false));
             }
         }
         Ok(found)
