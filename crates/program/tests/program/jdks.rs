@@ -121,7 +121,8 @@ fn a_jre_a_bundle_and_a_launch_line_each_lead_to_a_jdk() {
         let jdk = program.platform.jdk().unwrap().clone();
         assert_eq!((jdk.home, &*jdk.version), (dir.root.join(home), "1.8.0_402"));
     }
-    let dir = Workspace::with_jars(&["a.jar"]);
+    let dir = Workspace::new();
+    dir.jar("a.jar", "Main-Class: p.M\n");
     rt_jar(&dir, "other/lib/rt.jar", 52);
     dir.file("other/bin/java", "");
     let program = dir.open(&["--", "~/other/bin/java", "-jar", "~/a.jar"]);
