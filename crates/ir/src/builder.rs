@@ -1,6 +1,6 @@
 //! Collects instructions, and turns labels into places.
 
-use crate::{Function, Instruction, Op, Register};
+use crate::{Argument, Arguments, Function, Instruction, Op, Place};
 
 /// Stands in for a place until [`Builder::finish`].
 #[derive(Clone, Copy, Debug)]
@@ -11,13 +11,13 @@ pub(crate) struct Builder {
     pub function: Function,
     /// The origin of what is emitted next.
     pub pc: u32,
-    places: Vec<Option<u32>>,
-    block_start: u32,
+    places: Vec<Option<Place>>,
+    block_start: Place,
 }
 
 impl Builder {
-    pub(crate) fn here(&self) -> u32 {
-        self.function.instructions.len() as u32
+    pub(crate) fn here(&self) -> Place {
+        self.function.instructions.len() as Place
     }
 
     pub(crate) fn label(&mut self) -> Label {
@@ -34,43 +34,37 @@ impl Builder {
         self.places[label.0 as usize].is_some()
     }
 
-    pub(crate) fn emit(&mut self, instruction: Instruction) {
-        self.function.instructions.push(Instruction { pc: self.pc, ..instruction });
+    pub(crate) fn emit(&mut self, op: Op) {
+        self.function.instructions.push(Instruction { op, pc: self.pc });
     }
 
-    /// Copies registers, each pair being a target and its source, two to an instruction.
-    pub(crate) fn emit_moves(&mut self, moves: &[(Register, Register)]) {
-        for pair in moves.chunks(2) {
-            let (a, b) = pair[0];
-            self.emit(match pair.get(1) {
-                Some(&(c, x)) => {
-                    Instruction { op: Op::Move2, a, b, c, x: x.into(), ..Instruction::default() }
-                }
-                None => Instruction { op: Op::Move, a, b, ..Instruction::default() },
-            });
-        }
+    pub(crate) fn keep_arguments(&mut self, arguments: &[Argument]) -> Arguments {
+        let start = self.function.arguments.len() as u32;
+        self.function.arguments.extend_from_slice(arguments);
+        Arguments { start, count: arguments.len() as u16 }
     }
 
     /// The last instruction, if every path to here has just run it.
-    pub(crate) fn last(&mut self) -> Option<&mut Instruction> {
-        self.function.instructions[self.block_start as usize..].last_mut()
+    pub(crate) fn last(&mut self) -> Option<&mut Op> {
+        let block = &mut self.function.instructions[self.block_start as usize..];
+        block.last_mut().map(|instruction| &mut instruction.op)
     }
 
     pub(crate) fn finish(mut self) -> Function {
-        let place = |label: u32| self.places[label as usize].unwrap_or_default();
-        for (here, instruction) in (0..).zip(&mut self.function.instructions) {
-            if instruction.op.is_branch() {
-                instruction.index = place(instruction.index);
-            } else if instruction.op == Op::Switch {
-                let switch = &mut self.function.switches[instruction.index as usize];
-                let cases = switch.cases.iter_mut().map(|(_, target)| target);
-                for target in cases.chain([&mut switch.default]) {
-                    *target = place(*target as u32) as i32 - here;
-                }
+        let resolve = |label: &mut u32| *label = self.places[*label as usize].unwrap_or_default();
+        for instruction in &mut self.function.instructions {
+            if let Op::If { target, .. } | Op::Goto { target } = &mut instruction.op {
+                resolve(target);
+            }
+        }
+        for switch in &mut self.function.switches {
+            resolve(&mut switch.default);
+            for (_, target) in &mut switch.cases {
+                resolve(target);
             }
         }
         for handler in &mut self.function.handlers {
-            handler.target = place(handler.target);
+            resolve(&mut handler.target);
         }
         self.function
     }

@@ -32,6 +32,25 @@ impl Kind {
         Self::Void,
     ];
 
+    /// From what and to what, in the order of the opcodes from `i2l` and from `int-to-long`.
+    pub(crate) const CONVERSIONS: [(Self, Self); 15] = [
+        (Self::Int, Self::Long),
+        (Self::Int, Self::Float),
+        (Self::Int, Self::Double),
+        (Self::Long, Self::Int),
+        (Self::Long, Self::Float),
+        (Self::Long, Self::Double),
+        (Self::Float, Self::Int),
+        (Self::Float, Self::Long),
+        (Self::Float, Self::Double),
+        (Self::Double, Self::Int),
+        (Self::Double, Self::Long),
+        (Self::Double, Self::Float),
+        (Self::Int, Self::Byte),
+        (Self::Int, Self::Char),
+        (Self::Int, Self::Short),
+    ];
+
     #[inline]
     pub fn of(field: FieldType<'_>) -> Self {
         match field.tag() {
@@ -56,6 +75,14 @@ impl Kind {
     /// The first byte of its descriptor.
     pub fn tag(self) -> u8 {
         b"ZCFDBSIJVL"[self as usize]
+    }
+
+    /// The kinds that are narrower than `int` are computed with as that.
+    pub fn in_register(self) -> Self {
+        match self {
+            Self::Boolean | Self::Byte | Self::Char | Self::Short => Self::Int,
+            kind => kind,
+        }
     }
 
     /// How many register numbers a value takes.

@@ -1,25 +1,32 @@
-//! The register code that the interpreter runs, and the lowering of both bytecodes to it.
+//! One typed register code for class files and dex, with its control-flow graph, liveness and kinds.
 //!
-//! A register is 64 bits wide and has no tag. An `int` is kept sign-extended, so one comparison
-//! serves `int`, `long` and references. A `long` or `double` has two register numbers, as it has
-//! two local variables, and lives in the first. Parameters come first in a frame; the arguments of
-//! a call come last, and are the start of the callee's frame.
+//! A register holds one value of any [`Kind`]. A `long` or `double` has two register numbers, as it
+//! has two local variables, and lives in the first. The parameters come first in a frame.
 //!
-//! Nothing here loads a class: a symbolic reference stays an index until it first runs.
+//! Nothing here loads a class: a symbolic reference stays an index into the constant pool, or into
+//! a table of the dex file.
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
 
 mod builder;
 mod bytecode;
-mod definitions;
 mod dex;
 mod function;
+mod graph;
 mod kind;
+mod kinds;
+mod liveness;
 mod op;
-mod roots;
+mod operands;
 
 pub use bytecode::lower;
 pub use dex::{Trust, lower_dex};
-pub use function::{Function, Handler, Instruction, LowerError, Register, Switch};
+pub use function::{Function, Handler, Instruction, LowerError, Place, Switch};
+pub use graph::{Block, BlockId, ControlFlowGraph};
 pub use kind::Kind;
-pub use op::Op;
+pub use kinds::infer_result_kinds;
+pub use liveness::Liveness;
+pub use op::{
+    Argument, Arguments, ArrayClass, Call, Guard, Invoke, Loadable, Op, Operand, Operator,
+    Register, Relation, Symbol,
+};

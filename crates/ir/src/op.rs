@@ -1,245 +1,297 @@
-use crate::Kind;
+//! What an instruction does.
 
-/// What an instruction does with its registers `a`, `b` and `c` and its constant `x`. Where there
-/// is a result, it goes to `a`.
+use crate::{Kind, Place};
+
+pub type Register = u16;
+
+/// An index into the constant pool, or into the dex file's table for that kind of reference.
+pub type Symbol = u32;
+
+/// A result goes to `to`.
 ///
-/// The order matters: the predicates below are ranges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(u8)]
+/// A move and a constant have no kind of their own. Dex also does not tell `int` from `float` or
+/// `long` from `double` in an array, nor `int` from a reference in a branch: there `Int` and `Long`
+/// stand for either. [`infer_result_kinds`](crate::infer_result_kinds) settles each result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
-    #[default]
-    Nop,
-    /// `a = b`.
-    Move,
-    /// `a = b`, and `c` = the register numbered `x`.
-    Move2,
-    /// `a = x`.
-    Const,
+    Move {
+        to: Register,
+        from: Register,
+    },
+    /// A number, the bits of a `float` or `double`, or zero for `null`.
+    Const {
+        to: Register,
+        bits: i64,
+    },
+    /// A constant that must be resolved.
+    Load {
+        kind: Kind,
+        to: Register,
+        what: Loadable,
+        symbol: Symbol,
+    },
 
-    // `a = b op c`, or `a = b op x`, or `a = op b`. The bitwise ones serve `int` and `long`.
-    IAdd,
-    ISub,
-    IMul,
-    IDiv,
-    IRem,
-    IShl,
-    IShr,
-    IUshr,
-    INeg,
-    IAddConst,
-    IMulConst,
-    IShlConst,
-    IShrConst,
-    IUshrConst,
+    Negate {
+        kind: Kind,
+        to: Register,
+        from: Register,
+    },
+    Convert {
+        kind: Kind,
+        to: Register,
+        from_kind: Kind,
+        from: Register,
+    },
+    Binary {
+        operator: Operator,
+        kind: Kind,
+        to: Register,
+        left: Register,
+        right: Operand,
+    },
+    /// Gives -1, 0 or 1 for operands of `kind`, and `unordered` if either is NaN.
+    Compare {
+        kind: Kind,
+        to: Register,
+        left: Register,
+        right: Register,
+        unordered: i8,
+    },
+
+    New {
+        to: Register,
+        class: Symbol,
+    },
+    InstanceOf {
+        to: Register,
+        object: Register,
+        class: Symbol,
+    },
+    CheckCast {
+        object: Register,
+        class: Symbol,
+    },
+    GetField {
+        kind: Kind,
+        to: Register,
+        object: Register,
+        field: Symbol,
+    },
+    PutField {
+        kind: Kind,
+        value: Register,
+        object: Register,
+        field: Symbol,
+    },
+    GetStatic {
+        kind: Kind,
+        to: Register,
+        field: Symbol,
+    },
+    PutStatic {
+        kind: Kind,
+        value: Register,
+        field: Symbol,
+    },
+    MonitorEnter {
+        object: Register,
+    },
+    MonitorExit {
+        object: Register,
+    },
+    /// A check that the verifier left for when the code runs.
+    Guard {
+        object: Register,
+        guard: Guard,
+    },
+
+    NewArray {
+        to: Register,
+        length: Register,
+        class: ArrayClass,
+    },
+    /// The lengths are in the `dimensions` registers from `lengths` on.
+    NewMultiArray {
+        to: Register,
+        lengths: Register,
+        dimensions: u8,
+        class: Symbol,
+    },
+    ArrayLength {
+        to: Register,
+        array: Register,
+    },
+    LoadElement {
+        kind: Kind,
+        to: Register,
+        array: Register,
+        index: Register,
+    },
+    StoreElement {
+        kind: Kind,
+        value: Register,
+        array: Register,
+        index: Register,
+    },
+    /// Copies in the data of the dex instruction that this came from.
+    FillArray {
+        array: Register,
+    },
+
+    Call(Call),
+
+    If {
+        relation: Relation,
+        kind: Kind,
+        left: Register,
+        right: Operand,
+        target: Place,
+    },
+    Goto {
+        target: Place,
+    },
+    /// `table` is an index into [`Function::switches`](crate::Function::switches).
+    Switch {
+        key: Register,
+        table: u32,
+    },
+    /// `kind` is the method's own, to which the value is narrowed.
+    Return {
+        kind: Kind,
+        value: Register,
+    },
+    ReturnVoid,
+    Throw {
+        exception: Register,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    /// Sign-extended where a `long` is needed. Zero is also `null`.
+    Constant(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
     And,
     Or,
     Xor,
-    AndConst,
-    LAdd,
-    LSub,
-    LMul,
-    LDiv,
-    LRem,
-    LShl,
-    LShr,
-    LUshr,
-    LNeg,
-    LCmp,
-    FAdd,
-    FSub,
-    FMul,
-    FDiv,
-    FRem,
-    FNeg,
-    /// `x` is the result if either is NaN.
-    FCmp,
-    DAdd,
-    DSub,
-    DMul,
-    DDiv,
-    DRem,
-    DNeg,
-    DCmp,
-    /// Serves `int` too.
-    LToF,
-    LToD,
-    LToI,
-    FToI,
-    FToL,
-    FToD,
-    DToI,
-    DToL,
-    DToF,
-    IToB,
-    IToC,
-    IToS,
-
-    ArrayLength,
-    // `a = b[c]`.
-    LoadByte,
-    LoadChar,
-    LoadShort,
-    Load32,
-    Load64,
-    /// An array of `b` elements, of the `Kind::PRIMITIVES[index]`.
-    NewPrimitiveArray,
-
-    // From here to `PutStatic`, `index` is a symbolic reference.
-    LoadConstant,
-    // Dex has a table for each kind of constant.
-    LoadString,
-    LoadClass,
-    LoadMethodType,
-    LoadMethodHandle,
-    New,
-    /// An array of `b` elements of the class.
-    NewArray,
-    /// An array of `b` elements, whose own class is named.
-    NewNamedArray,
-    /// An array of the class, whose `c` lengths start at `b`.
-    NewMultiArray,
-    /// `a = b instanceof` the class.
-    InstanceOf,
-    /// `a = b.field`.
-    GetField,
-    GetStatic,
-    // The arguments start at `b`, but the first is still in `c`.
-    InvokeVirtual,
-    InvokeSpecial,
-    InvokeStatic,
-    InvokeInterface,
-    InvokeDirect,
-    InvokeSuper,
-    /// `index` has the method in its low half and the prototype in its high one.
-    InvokePolymorphic,
-    InvokeDynamic,
-    /// `a` must be null or of the class, unless that is an interface.
-    Guard,
-    CheckCast,
-    /// `b.field = a`.
-    PutField,
-    PutStatic,
-
-    // `b[c] = a`.
-    StoreByte,
-    Store16,
-    Store32,
-    Store64,
-    StoreReference,
-    /// Copies to the array `a` the data of the dex instruction that this came from.
-    FillArray,
-    GuardThrowable,
-    /// `a` must be null or an array, whose elements are as wide as `kind` unless that is `Void`.
-    GuardArray,
-    MonitorEnter,
-    MonitorExit,
-
-    // Go to `index` if `a op b`, or if `a op x`.
-    IfEq,
-    IfNe,
-    IfLt,
-    IfGe,
-    IfEqConst,
-    IfNeConst,
-    IfLtConst,
-    IfGeConst,
-    IfGtConst,
-    IfLeConst,
-    Goto,
-    /// On `a`, by the table at `index`.
-    Switch,
-    Return,
-    /// Returns `a`, narrowed to the instruction's kind.
-    ReturnNarrow,
-    ReturnVoid,
-    Throw,
-
-    // No lowering emits the rest. The runtime writes one over a symbolic instruction that it has
-    // linked, and puts what that resolved to in `x`.
-    NewLinked,
-    NewArrayLinked,
-    InstanceOfLinked,
-    CheckCastLinked,
-    GetFieldByte,
-    GetField32,
-    GetField64,
-    GetFieldAny,
-    PutField32,
-    PutField64,
-    PutFieldAny,
-    PutFieldVolatile,
-    GetStatic64,
-    GetStaticAny,
-    PutStaticAny,
-    CallStatic,
-    /// A call with a receiver, and only one method that it can select.
-    CallDirect,
-    CallVirtual,
-    CallInterface,
-    /// The constructor of `Object`, which only registers a finalizer.
-    CallObjectInit,
-    /// An `invokedynamic` or a signature-polymorphic call, which gains a last argument.
-    CallInvoker,
-    /// `MethodHandle.invokeBasic`, or one of the `linkTo` methods.
-    CallIntrinsic,
-
-    // The whole body of a method that has no code of its own to run, or none yet.
-    Enter,
-    Builtin,
-    Native,
-    /// Leaves the interpreter, for the runtime that called into it.
-    Exit,
+    /// The right operand of a shift is always an `int`.
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
 }
 
-impl Op {
-    pub(crate) fn load_element(kind: Kind) -> Self {
-        match kind {
-            Kind::Boolean | Kind::Byte => Self::LoadByte,
-            Kind::Char => Self::LoadChar,
-            Kind::Short => Self::LoadShort,
-            Kind::Int | Kind::Float => Self::Load32,
-            _ => Self::Load64,
+impl Operator {
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    NotEqual,
+    Less,
+    GreaterOrEqual,
+    Greater,
+    LessOrEqual,
+}
+
+impl Relation {
+    /// The order of the opcodes in each family of branches, in both bytecodes.
+    pub(crate) const BY_OPCODE: [Self; 6] = [
+        Self::Equal,
+        Self::NotEqual,
+        Self::Less,
+        Self::GreaterOrEqual,
+        Self::Greater,
+        Self::LessOrEqual,
+    ];
+
+    pub fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::GreaterOrEqual => left >= right,
+            Self::Greater => left > right,
+            Self::LessOrEqual => left <= right,
         }
     }
+}
 
-    pub(crate) fn store_element(kind: Kind) -> Self {
-        match kind {
-            Kind::Boolean | Kind::Byte => Self::StoreByte,
-            Kind::Char | Kind::Short => Self::Store16,
-            Kind::Int | Kind::Float => Self::Store32,
-            Kind::Reference => Self::StoreReference,
-            _ => Self::Store64,
-        }
-    }
+/// Where a loadable constant is. Dex has a table for each kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loadable {
+    PoolEntry,
+    String,
+    Class,
+    MethodType,
+    MethodHandle,
+}
 
-    /// The form of an operation whose right operand is `x`, if it has one.
-    pub(crate) fn with_constant(self) -> Option<Self> {
-        Some(match self {
-            Self::IAdd => Self::IAddConst,
-            Self::IMul => Self::IMulConst,
-            Self::IShl => Self::IShlConst,
-            Self::IShr => Self::IShrConst,
-            Self::IUshr => Self::IUshrConst,
-            Self::And => Self::AndConst,
-            _ => return None,
-        })
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArrayClass {
+    OfPrimitive(Kind),
+    /// The symbol names the class of the elements.
+    OfElement(Symbol),
+    /// The symbol names the array's own class.
+    Named(Symbol),
+}
 
-    /// Whether it writes `a`, and no other register before it.
-    pub(crate) fn has_result(self) -> bool {
-        self == Self::Move || (Self::Const..=Self::InvokeDynamic).contains(&self)
-    }
+/// What a reference must be, unless it is null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// Of this class. Anything passes for an interface.
+    Class(Symbol),
+    Throwable,
+    /// An array whose elements are as wide as this kind, or with `Void` any array.
+    Array(Kind),
+}
 
-    pub fn is_invoke(self) -> bool {
-        (Self::InvokeVirtual..=Self::InvokeDynamic).contains(&self)
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub invoke: Invoke,
+    /// For `Polymorphic`, the method in the low half and the prototype in the high one.
+    pub symbol: Symbol,
+    pub arguments: Arguments,
+    pub result: Kind,
+    /// Means nothing if `result` is `Void`.
+    pub to: Register,
+    /// Only arguments are live from this register on, so the callee's frame may start here.
+    pub frame: Register,
+}
 
-    /// Whether `index` is a place to jump to.
-    pub fn is_branch(self) -> bool {
-        (Self::IfEq..=Self::Goto).contains(&self)
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Invoke {
+    Virtual,
+    Interface,
+    Static,
+    Special,
+    /// Dex has `Direct` and `Super` for what a class file calls `Special`.
+    Direct,
+    Super,
+    Polymorphic,
+    Dynamic,
+}
 
-    pub(crate) fn falls_through(self) -> bool {
-        !(Self::Goto..=Self::Throw).contains(&self)
-    }
+/// Stands for a call's arguments, which [`Function::arguments`](crate::Function::arguments) gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arguments {
+    pub(crate) start: u32,
+    pub(crate) count: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Argument {
+    pub kind: Kind,
+    pub value: Operand,
 }

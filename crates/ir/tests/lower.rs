@@ -1,21 +1,52 @@
-//! Lowering as a whole: real code in bulk, and the shape and root maps of small methods.
+//! Lowering as a whole: real code in bulk, and the shape, liveness and kinds of small methods.
 
 use parentage_base::{AccessFlags, JdkRelease};
 use parentage_classfile::assembler::{Body, ClassWriter};
 use parentage_classfile::{ClassFile, Opcode::*, ParseOptions};
-use parentage_ir::{Function, LowerError, Op, Trust, lower, lower_dex};
+use parentage_dex::{Checks, DexFile};
+use parentage_ir::{
+    ControlFlowGraph, Function, Kind, Liveness, LowerError, Op, Operand, Operator, Trust,
+    infer_result_kinds, lower, lower_dex,
+};
 use parentage_program::{Description, Program, read_dex_files};
 use parentage_source::Reader;
 
-/// Also that the root map of its last instruction can be made, which follows every path.
+fn result_kinds(function: &Function) -> Vec<Kind> {
+    let graph = ControlFlowGraph::new(function);
+    infer_result_kinds(function, &graph, &Liveness::new(function, &graph))
+}
+
+/// Every jump lands inside, and no register is read before it is written.
 fn assert_is_sound(function: &Function, what: impl Fn() -> String) {
     let count = function.instructions.len() as u32;
-    let branches = function.instructions.iter().filter(|it| it.op.is_branch());
-    let mut targets =
-        branches.map(|it| it.index).chain(function.handlers.iter().map(|it| it.target));
+    let jumps = function.instructions.iter().flat_map(|it| function.jump_targets(it.op));
+    let mut targets = jumps.chain(function.handlers.iter().map(|it| it.target));
     assert!(targets.all(|target| target < count), "{}", what());
-    let references = function.references_at(count - 1);
-    assert!(references.iter().all(|&it| usize::from(it) < function.registers), "{}", what());
+
+    let liveness = Liveness::new(function, &ControlFlowGraph::new(function));
+    for register in liveness.at_entry(0).ones() {
+        let is_parameter = function.parameter_registers().any(|it| usize::from(it.0) == register);
+        assert!(is_parameter, "{}: register {register}", what());
+    }
+}
+
+/// A use gets a value of the kind that it takes. Only class files are so strict.
+fn assert_kinds_agree(function: &Function, what: impl Fn() -> String) {
+    let kinds = result_kinds(function);
+    for block in ControlFlowGraph::new(function).blocks {
+        let mut held = vec![None; function.registers];
+        for place in block.places {
+            let op = function.instructions[place as usize].op;
+            function.for_each_use(op, |register, kind| {
+                if let Some(actual) = held[usize::from(register)].filter(|_| kind != Kind::Void) {
+                    assert_eq!(kind.in_register(), actual, "{}: {op:?}", what());
+                }
+            });
+            if let Some((to, _)) = op.definition() {
+                held[usize::from(to)] = Some(kinds[place as usize]);
+            }
+        }
+    }
 }
 
 #[test]
@@ -33,10 +64,9 @@ fn every_method_of_the_jdk_lowers() {
         .unwrap();
         for method in file.methods().iter().filter(|it| it.code.is_some()) {
             let what = || format!("{}.{}", name.escape_ascii(), method.name.escape_ascii());
-            assert_is_sound(
-                &lower(&file, method).unwrap_or_else(|why| panic!("{}: {why}", what())),
-                what,
-            );
+            let function = lower(&file, method).unwrap_or_else(|why| panic!("{}: {why}", what()));
+            assert_is_sound(&function, what);
+            assert_kinds_agree(&function, what);
             methods += 1;
         }
     }
@@ -84,19 +114,47 @@ fn lowered(
 fn loads_constants_and_stores_cost_no_instruction() {
     let code = [Iload0, Iload1, Iadd, Iconst3, Isub, Istore0, Iload0, Ireturn];
     let function = lowered("(II)I", |_| Body::new(2, 2).ops(&code)).unwrap();
-    let shape: Vec<_> = function.instructions.iter().map(|it| (it.op, it.a, it.b, it.x)).collect();
-    assert_eq!(shape, [(Op::IAdd, 2, 0, 0), (Op::IAddConst, 0, 2, -3), (Op::Return, 0, 0, 0)]);
+    let shape: Vec<_> = function.instructions.iter().map(|it| it.op).collect();
+    let binary =
+        |operator, to, left, right| Op::Binary { operator, kind: Kind::Int, to, left, right };
+    assert_eq!(
+        shape,
+        [
+            binary(Operator::Add, 2, 0, Operand::Register(1)),
+            binary(Operator::Subtract, 0, 2, Operand::Constant(3)),
+            Op::Return { kind: Kind::Int, value: 0 },
+        ]
+    );
 }
 
 #[test]
-fn a_variable_is_a_root_only_if_it_is_one_on_every_path() {
-    // Variable 1 is null or the parameter, and 2 is an `int` or the parameter.
-    let body = Body::new(1, 3)
-        .ops(&[AconstNull, Astore1, Iconst5, Istore2, Aload0])
-        .branch(Ifnull, 12)
-        .ops(&[Aload0, Astore1, Aload0, Astore2, Return]);
-    let function = lowered("(Ljava/lang/Object;)V", |_| body).unwrap();
-    assert_eq!(function.references_at(function.instructions.len() as u32 - 1), [0, 1]);
+fn a_variable_is_live_only_where_it_may_still_be_read() {
+    // Returns parameter 1 if parameter 0 is zero, and otherwise parameter 2.
+    let body = Body::new(1, 3).op(Iload0).branch(Ifne, 6).ops(&[Iload1, Ireturn, Iload2, Ireturn]);
+    let function = lowered("(III)I", |_| body).unwrap();
+    let graph = ControlFlowGraph::new(&function);
+    assert_eq!(graph.successors(0).collect::<Vec<_>>(), [1, 2]);
+    let liveness = Liveness::new(&function, &graph);
+    let live = |block| liveness.at_entry(block).ones().collect::<Vec<_>>();
+    assert_eq!([live(0), live(1), live(2)], [vec![0, 1, 2], vec![1], vec![2]]);
+}
+
+#[test]
+fn a_constant_of_dex_takes_its_kind_from_its_use() {
+    use parentage_dex::assembler as dex;
+    // const/4 v0, 0; move v1, v0; and a return of v1 of one kind or another.
+    for (result, return_v1, kind) in
+        [("F", 0x010F, Kind::Float), ("I", 0x010F, Kind::Int), ("[I", 0x0111, Kind::Reference)]
+    {
+        let code = dex::Code::new(2).units(&[0x0012, 0x0101, return_v1]);
+        let flags = AccessFlags::PUBLIC | AccessFlags::STATIC;
+        let class = dex::Class::new("A").method(flags, "m", &format!("(){result}"), code);
+        let bytes = dex::DexWriter::new(35).class(class).finish();
+        let file = &DexFile::parse(bytes, Checks::All).unwrap()[0];
+        let class = file.classes().next().unwrap();
+        let function = lower_dex(class, class.methods().next().unwrap(), Trust::Proven).unwrap();
+        assert_eq!(result_kinds(&function), [kind, kind, Kind::Void]);
+    }
 }
 
 #[test]

@@ -16,9 +16,9 @@ use parentage_base::limits::MAX_LOWERING_STEPS;
 use parentage_classfile::{ClassFile, Code, ConstantPool, MethodInfo};
 
 use crate::builder::{Builder, Label};
-use crate::function::reference_parameters;
-use crate::{Function, Handler, Instruction, Kind, LowerError, Op, Register};
-use stack::Operand;
+use crate::function::parameter_kinds;
+use crate::{Function, Handler, Kind, Loadable, LowerError, Op, Register};
+use stack::Word;
 use subroutines::Subroutines;
 
 type Lowered<T = ()> = Result<T, LowerError>;
@@ -30,7 +30,7 @@ pub fn lower(file: &ClassFile<'_>, method: &MethodInfo<'_>) -> Lowered<Function>
     let stack_base = usize::from(code.max_locals) + usize::from(lock.is_some());
     // Two more, as scratch for shuffling the stack.
     let registers = stack_base + usize::from(code.max_stack) + 2;
-    if registers > usize::from(Register::MAX) {
+    if registers >= usize::from(Register::MAX) {
         return Err(LowerError::TooManyRegisters);
     }
     let descriptor = MethodDescriptor(method.descriptor);
@@ -53,7 +53,10 @@ pub fn lower(file: &ClassFile<'_>, method: &MethodInfo<'_>) -> Lowered<Function>
     function.instructions.reserve(code.bytes.len() / 2);
     function.registers = registers;
     function.exception = stack_base as Register;
-    function.reference_parameters = reference_parameters(descriptor, is_static);
+    function.parameters = parameter_kinds(descriptor, is_static);
+    if function.parameters.iter().map(|it| it.registers()).sum::<usize>() > stack_base {
+        return Err(LowerError::Malformed(0));
+    }
     match lock {
         Some(lock) => lowering.synchronized_body(lock, is_static.then(|| file.this_class()))?,
         None => lowering.body()?,
@@ -86,7 +89,7 @@ struct Lowering<'a> {
     stack_base: Register,
     leaders: FixedBitSet,
     out: Builder,
-    stack: Vec<Operand>,
+    stack: Vec<Word>,
     subroutines: Subroutines,
     labels: HashMap<Block, Label>,
     /// The blocks that wait to be lowered, each with the depth of its stack.
@@ -96,20 +99,24 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// Wraps the body as the compiler wraps a `synchronized` statement.
-    fn synchronized_body(&mut self, a: Register, own_class: Option<u16>) -> Lowered {
-        let on_lock = |op| Instruction { op, a, kind: Kind::Reference, ..Instruction::default() };
+    fn synchronized_body(&mut self, object: Register, own_class: Option<u16>) -> Lowered {
         self.out.emit(match own_class {
-            Some(class) => Instruction { index: class.into(), ..on_lock(Op::LoadConstant) },
-            None => on_lock(Op::Move),
+            Some(class) => Op::Load {
+                kind: Kind::Reference,
+                to: object,
+                what: Loadable::PoolEntry,
+                symbol: class.into(),
+            },
+            None => Op::Move { to: object, from: 0 },
         });
-        self.out.emit(on_lock(Op::MonitorEnter));
+        self.out.emit(Op::MonitorEnter { object });
         let start = self.out.here();
         self.body()?;
         let (end, release) = (self.out.here(), self.out.label());
         self.out.function.handlers.push(Handler { start, end, target: release.0, catches: None });
         self.out.bind(release);
-        self.out.emit(on_lock(Op::MonitorExit));
-        self.out.emit(Instruction { a: self.stack_base, ..on_lock(Op::Throw) });
+        self.out.emit(Op::MonitorExit { object });
+        self.out.emit(Op::Throw { exception: self.stack_base });
         Ok(())
     }
 
@@ -156,7 +163,7 @@ impl Lowering<'_> {
         if !self.out.is_bound(label) {
             return Some(block);
         }
-        self.out.emit(Instruction { op: Op::Goto, index: label.0, ..Instruction::default() });
+        self.out.emit(Op::Goto { target: label.0 });
         None
     }
 

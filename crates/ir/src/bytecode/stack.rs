@@ -4,10 +4,10 @@
 use smallvec::SmallVec;
 
 use super::{Lowered, Lowering};
-use crate::{Instruction, Kind, LowerError, Op, Register};
+use crate::{Kind, LowerError, Op, Operand, Register};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operand {
+pub(super) enum Word {
     /// In its own register, in a variable, or in the register of a word further down.
     In(Register),
     Constant(i64),
@@ -25,15 +25,15 @@ impl Lowering<'_> {
 
     pub(super) fn reset_stack(&mut self, depth: usize) {
         self.stack.clear();
-        (0..depth).for_each(|_| self.stack.push(Operand::In(self.top())));
+        (0..depth).for_each(|_| self.stack.push(Word::In(self.top())));
     }
 
-    pub(super) fn push(&mut self, kind: Kind, value: Operand) -> Lowered {
+    pub(super) fn push(&mut self, kind: Kind, value: Word) -> Lowered {
         if self.stack.len() + kind.registers() > self.code.max_stack.into() {
             return Err(self.malformed());
         }
         self.stack.extend((kind != Kind::Void).then_some(value));
-        self.stack.extend((kind.registers() == 2).then_some(Operand::In(self.top())));
+        self.stack.extend((kind.registers() == 2).then_some(Word::In(self.top())));
         Ok(())
     }
 
@@ -42,14 +42,14 @@ impl Lowering<'_> {
         self.stack.len().checked_sub(words).ok_or(self.malformed())
     }
 
-    pub(super) fn pop_operand(&mut self, kind: Kind) -> Lowered<Operand> {
+    pub(super) fn pop_word(&mut self, kind: Kind) -> Lowered<Word> {
         let depth = self.below(kind.registers())?;
         self.stack.drain(depth..).next().ok_or(LowerError::Malformed(self.out.pc))
     }
 
     pub(super) fn pop(&mut self, kind: Kind) -> Lowered<Register> {
-        match self.pop_operand(kind)? {
-            Operand::In(register) => Ok(register),
+        match self.pop_word(kind)? {
+            Word::In(register) => Ok(register),
             constant => {
                 self.copy(self.top(), constant);
                 Ok(self.top())
@@ -57,82 +57,72 @@ impl Lowering<'_> {
         }
     }
 
-    /// Pops the last value if it is a constant of 32 bits.
-    pub(super) fn pop_constant(&mut self, kind: Kind) -> Lowered<Option<i64>> {
+    /// Pops a value that may stay a constant, if it has 32 bits.
+    pub(super) fn pop_operand(&mut self, kind: Kind) -> Lowered<Operand> {
         let depth = self.below(kind.registers())?;
-        Ok(match self.stack[depth] {
-            Operand::Constant(value) if i32::try_from(value).is_ok() => {
-                self.stack.truncate(depth);
-                Some(value)
-            }
-            _ => None,
-        })
+        if let Some(&Word::Constant(bits)) = self.stack.get(depth)
+            && let Ok(constant) = i32::try_from(bits)
+        {
+            self.stack.truncate(depth);
+            return Ok(Operand::Constant(constant));
+        }
+        self.pop(kind).map(Operand::Register)
     }
 
-    /// Emits an instruction, and pushes its result.
-    pub(super) fn produce(&mut self, instruction: Instruction) -> Lowered {
-        let a = self.top();
-        self.subroutines.write(a, None);
-        self.out.emit(Instruction { a, ..instruction });
-        self.push(instruction.kind, Operand::In(a))
+    /// Emits an instruction, given the register for its result, and pushes that.
+    pub(super) fn produce(&mut self, kind: Kind, make: impl FnOnce(Register) -> Op) -> Lowered {
+        let to = self.top();
+        self.subroutines.write(to, None);
+        self.out.emit(make(to));
+        self.push(kind, Word::In(to))
     }
 
     pub(super) fn store(&mut self, kind: Kind, variable: Register) -> Lowered {
-        let value = self.pop_operand(kind)?;
-        let (own, is_read) = (self.top(), self.stack.contains(&Operand::In(variable)));
-        match self.out.last() {
-            // What computed the value can as well put it in the variable.
-            Some(last)
-                if value == Operand::In(own)
-                    && !is_read
-                    && last.op > Op::Move2
-                    && last.op.has_result()
-                    && last.a == own
-                    && last.kind != Kind::Void =>
-            {
-                last.a = variable;
-                self.subroutines.write(variable, None);
-            }
-            _ => {
-                self.release(variable);
-                self.copy(variable, value);
-            }
+        let (value, own) = (self.pop_word(kind)?, self.top());
+        // What computed the value can as well put it in the variable.
+        if value == Word::In(own)
+            && !self.stack.contains(&Word::In(variable))
+            && let Some(last) = self.out.last().filter(|it| !matches!(it, Op::Move { .. }))
+            && let Some((to, _)) = last.definition_mut()
+            && *to == own
+        {
+            *to = variable;
+            self.subroutines.write(variable, None);
+        } else {
+            self.release(variable);
+            self.copy(variable, value);
         }
         Ok(())
     }
 
     /// Makes it safe to overwrite a variable.
     pub(super) fn release(&mut self, variable: Register) {
-        if let Some(reader) = self.stack.iter().position(|&it| it == Operand::In(variable)) {
+        if let Some(reader) = self.stack.iter().position(|&it| it == Word::In(variable)) {
             self.settle(reader);
         }
     }
 
     /// Puts each word from `depth` on into its own register.
     pub(super) fn settle(&mut self, depth: usize) {
-        let mut moves = SmallVec::<[_; 8]>::new();
         for depth in depth..self.stack.len() {
             let own = self.register_of(depth);
-            match std::mem::replace(&mut self.stack[depth], Operand::In(own)) {
-                Operand::In(register) if register == own => {}
-                Operand::In(source) => {
-                    self.subroutines.write(own, Some(source));
-                    moves.push((own, source));
-                }
-                constant => self.copy(own, constant),
-            }
+            let value = std::mem::replace(&mut self.stack[depth], Word::In(own));
+            self.copy(own, value);
         }
-        self.out.emit_moves(&moves);
     }
 
-    pub(super) fn copy(&mut self, a: Register, value: Operand) {
-        let (op, source, x) = match value {
-            Operand::In(source) if source == a => return,
-            Operand::In(source) => (Op::Move, Some(source), 0),
-            Operand::Constant(x) => (Op::Const, None, x),
-        };
-        self.subroutines.write(a, source);
-        self.out.emit(Instruction { op, a, b: source.unwrap_or(0), x, ..Instruction::default() });
+    pub(super) fn copy(&mut self, to: Register, value: Word) {
+        match value {
+            Word::In(from) if from == to => {}
+            Word::In(from) => {
+                self.subroutines.write(to, Some(from));
+                self.out.emit(Op::Move { to, from });
+            }
+            Word::Constant(bits) => {
+                self.subroutines.write(to, None);
+                self.out.emit(Op::Const { to, bits });
+            }
+        }
     }
 
     /// Copies the last `words` to below the `under` words that precede them: the `dup` family.
@@ -144,16 +134,16 @@ impl Lowering<'_> {
         }
         self.settle(bottom);
         let (bottom, top, words) = (self.register_of(bottom), self.top(), words as Register);
-        (bottom..top).rev().for_each(|from| self.copy(from + words, Operand::In(from)));
-        (0..words).for_each(|word| self.copy(bottom + word, Operand::In(top + word)));
-        (0..words).try_for_each(|_| self.push(Kind::Int, Operand::In(self.top())))
+        (bottom..top).rev().for_each(|from| self.copy(from + words, Word::In(from)));
+        (0..words).for_each(|word| self.copy(bottom + word, Word::In(top + word)));
+        (0..words).try_for_each(|_| self.push(Kind::Int, Word::In(self.top())))
     }
 
     pub(super) fn swap(&mut self) -> Lowered {
         self.settle(self.below(2)?);
         let scratch = self.top();
         for (to, from) in [(0, 1), (1, 2), (2, 0)] {
-            self.copy(scratch - to, Operand::In(scratch - from));
+            self.copy(scratch - to, Word::In(scratch - from));
         }
         Ok(())
     }

@@ -3,54 +3,77 @@
 use parentage_dex::{Instruction as Dex, Opcode};
 
 use super::Lowering;
-use crate::Op::{self, *};
-use crate::{Instruction, Kind, Register};
+use crate::Kind::{Double, Float, Int, Long};
+use crate::Operator::{self, *};
+use crate::{Kind, Op, Operand, Register};
 
-/// From `neg-int` on. The two `not`s are an `Xor` with -1.
-const UNARY: [Op; 21] = [
-    INeg, Xor, LNeg, Xor, FNeg, DNeg, Move, LToF, LToD, LToI, LToF, LToD, FToI, FToL, FToD, DToI,
-    DToL, DToF, IToB, IToC, IToS,
-];
-
-/// From `add-int` on, and again from `add-int/2addr`. The forms with a literal have the first.
-const BINARY: [Op; 32] = [
-    IAdd, ISub, IMul, IDiv, IRem, And, Or, Xor, IShl, IShr, IUshr, LAdd, LSub, LMul, LDiv, LRem,
-    And, Or, Xor, LShl, LShr, LUshr, FAdd, FSub, FMul, FDiv, FRem, DAdd, DSub, DMul, DDiv, DRem,
+/// The order in each family of binary opcodes. `float` and `double` have only the first five.
+const OPERATORS: [Operator; 11] = [
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
 ];
 
 impl Lowering<'_> {
     /// An instruction from `neg-int` to `ushr-int/lit8`.
     pub(super) fn arithmetic(&mut self, instruction: Dex<'_>) {
+        use Opcode::*;
         let opcode = instruction.opcode;
         let after = |first: Opcode| opcode as usize - first as usize;
-        let (a, b) = (self.register(instruction.a()), self.register(instruction.b()));
-        match opcode {
-            Opcode::NotInt | Opcode::NotLong => self.with_literal(Xor, a, b, -1),
-            _ if opcode < Opcode::AddInt => self.compute(UNARY[after(Opcode::NegInt)], a, b, 0),
-            _ if opcode < Opcode::AddInt2Addr => {
-                self.compute(BINARY[after(Opcode::AddInt)], a, b, self.register(instruction.c()));
+        let (to, from) = (self.register(instruction.a()), self.register(instruction.b()));
+        let negate = |kind| Op::Negate { kind, to, from };
+        let not =
+            |kind| Op::Binary { operator: Xor, kind, to, left: from, right: Operand::Constant(-1) };
+        let op = match opcode {
+            NegInt => negate(Int),
+            NegLong => negate(Long),
+            NegFloat => negate(Float),
+            NegDouble => negate(Double),
+            NotInt => not(Int),
+            NotLong => not(Long),
+            _ if opcode < AddInt => {
+                let (from_kind, kind) = Kind::CONVERSIONS[after(IntToLong)];
+                Op::Convert { kind, to, from_kind, from }
             }
-            _ if opcode < Opcode::AddIntLit16 => {
-                self.compute(BINARY[after(Opcode::AddInt2Addr)], a, a, b)
+            _ if opcode < AddInt2Addr => {
+                binary(after(AddInt), to, from, self.register(instruction.c()))
             }
-            _ if opcode < Opcode::AddIntLit8 => {
-                self.with_literal(BINARY[after(Opcode::AddIntLit16)], a, b, instruction.literal());
-            }
-            _ => self.with_literal(BINARY[after(Opcode::AddIntLit8)], a, b, instruction.literal()),
-        }
+            _ if opcode < AddIntLit16 => binary(after(AddInt2Addr), to, to, from),
+            _ if opcode < AddIntLit8 => self.with_literal(after(AddIntLit16), instruction),
+            _ => self.with_literal(after(AddIntLit8), instruction),
+        };
+        self.emit(op);
     }
 
-    fn compute(&mut self, op: Op, a: Register, b: Register, c: Register) {
-        self.emit(Instruction { a, b, c, ..Instruction::of(op, Kind::Int) });
+    fn with_literal(&mut self, place_in_family: usize, instruction: Dex<'_>) -> Op {
+        let (to, from) = (self.register(instruction.a()), self.register(instruction.b()));
+        let (operator, literal) = (OPERATORS[place_in_family], instruction.literal());
+        // In these forms, subtraction is from the literal.
+        let (left, right) = if operator == Subtract {
+            self.emit(Op::Const { to: self.scratch(), bits: literal });
+            (self.scratch(), Operand::Register(from))
+        } else {
+            (from, Operand::Constant(literal as i32))
+        };
+        Op::Binary { operator, kind: Int, to, left, right }
     }
+}
 
-    /// In these forms, subtraction is from the literal.
-    fn with_literal(&mut self, op: Op, a: Register, b: Register, x: i64) {
-        if let Some(op) = op.with_constant() {
-            return self.emit(Instruction { a, b, x, ..Instruction::of(op, Kind::Int) });
-        }
-        let literal = self.scratch();
-        self.emit(Instruction { a: literal, x, ..Instruction::of(Const, Kind::Int) });
-        if op == ISub { self.compute(op, a, literal, b) } else { self.compute(op, a, b, literal) }
-    }
+fn binary(place_in_family: usize, to: Register, left: Register, right: Register) -> Op {
+    let (kind, first) = match place_in_family {
+        0..11 => (Int, 0),
+        11..22 => (Long, 11),
+        22..27 => (Float, 22),
+        _ => (Double, 27),
+    };
+    let operator = OPERATORS[place_in_family - first];
+    Op::Binary { operator, kind, to, left, right: Operand::Register(right) }
 }

@@ -14,8 +14,8 @@ use parentage_dex::{
 };
 
 use crate::builder::{Builder, Label};
-use crate::function::reference_parameters;
-use crate::{Function, Handler, Instruction, LowerError, Register};
+use crate::function::parameter_kinds;
+use crate::{Function, Handler, LowerError, Op, Register};
 
 type Lowered<T = ()> = Result<T, LowerError>;
 
@@ -28,7 +28,7 @@ pub enum Trust {
     Guarded,
 }
 
-/// Lowers a verified method that has code. The same arguments always give the same function.
+/// Lowers a method that has code. The same arguments always give the same function.
 pub fn lower_dex(
     class: ClassDef<'_>,
     method: EncodedMethod<'_>,
@@ -38,7 +38,7 @@ pub fn lower_dex(
     let (code, own) = method.code.zip(dex.method(method.index)).ok_or(LowerError::Malformed(0))?;
     let too_many = LowerError::TooManyRegisters;
     let exception = code.registers.checked_add(2).ok_or(too_many)?;
-    exception.checked_add(257).ok_or(too_many)?;
+    exception.checked_add(258).ok_or(too_many)?;
     let mut lowering = Lowering {
         dex,
         code,
@@ -50,8 +50,9 @@ pub fn lower_dex(
     };
     let function = &mut lowering.out.function;
     (function.registers, function.exception) = (usize::from(exception) + 2, exception);
-    function.reference_parameters =
-        reference_parameters(MethodDescriptor(own.descriptor), method.flags.is_static());
+    function.parameters =
+        parameter_kinds(MethodDescriptor(own.descriptor), method.flags.is_static());
+    function.is_from_dex = true;
     for instruction in lowering.reachable()?.into_values() {
         lowering.out.pc = instruction.pc;
         if let Some(&label) = lowering.labels.get(&instruction.pc) {
@@ -61,7 +62,25 @@ pub fn lower_dex(
         lowering.instruction(instruction)?;
         lowering.cover(instruction, start);
     }
-    Ok(lowering.out.finish())
+    let function = lowering.out.finish();
+    ensure_registers_exist(&function)?;
+    Ok(function)
+}
+
+/// The verifier sees to this, but an app without its platform is lowered unverified.
+fn ensure_registers_exist(function: &Function) -> Lowered {
+    let exists = |register: Register| usize::from(register) < function.registers;
+    if !function.parameter_registers().all(|(register, _)| exists(register)) {
+        return Err(LowerError::Malformed(0));
+    }
+    for instruction in &function.instructions {
+        let mut all_exist = instruction.op.definition().is_none_or(|(to, _)| exists(to));
+        function.for_each_use(instruction.op, |register, _| all_exist &= exists(register));
+        if !all_exist {
+            return Err(LowerError::Malformed(instruction.pc));
+        }
+    }
+    Ok(())
 }
 
 struct Lowering<'a> {
@@ -126,7 +145,8 @@ impl<'a> Lowering<'a> {
     /// Dex has the parameters in its last registers.
     fn register(&self, number: u32) -> Register {
         let CodeItem { registers, ins, .. } = self.code;
-        (number as Register).checked_sub(registers - ins).unwrap_or(number as Register + ins)
+        let (number, first_parameter) = (number as Register, registers.saturating_sub(ins));
+        number.checked_sub(first_parameter).unwrap_or(number.saturating_add(ins))
     }
 
     /// Two registers from here hold values within one dex instruction.
@@ -138,8 +158,8 @@ impl<'a> Lowering<'a> {
         self.out.function.exception + 1
     }
 
-    fn emit(&mut self, instruction: Instruction) {
-        self.out.emit(instruction);
+    fn emit(&mut self, op: Op) {
+        self.out.emit(op);
     }
 
     fn malformed(&self) -> LowerError {

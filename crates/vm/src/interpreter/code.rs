@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicI64, AtomicU8};
 
 use hashbrown::HashMap;
-use parentage_ir::{Function, Handler, LowerError, Op, Register, Switch};
+use parentage_ir::{Handler, LowerError, Register};
 use parking_lot::Mutex;
 
+use super::encode::Switch;
+use super::{Encoded, Op, Unlinked, encode};
 use crate::prelude::*;
 
 /// Threads may race to link one instruction. Each writes the same `x`, and only then the `op`
@@ -107,22 +109,22 @@ pub(super) struct Origin {
     pub symbol: u32,
 }
 
-fn lower(method: Method) -> Result<Function, LowerError> {
+fn lower(method: Method) -> Result<Encoded, LowerError> {
     if let Some(dex) = method.class.dex() {
         let trust = *dex.trust.get().expect("a class is linked before its methods run");
-        return parentage_ir::lower_dex(dex.definition(), dex.method(method.index), trust);
+        let function = parentage_ir::lower_dex(dex.definition(), dex.method(method.index), trust)?;
+        return Ok(encode(&function));
     }
     let (file, info) = method.class.file().zip(method.info()).ok_or(LowerError::Malformed(0))?;
-    parentage_ir::lower(file, info)
+    Ok(encode(&parentage_ir::lower(file, info)?))
 }
 
 impl Code {
     pub(super) fn new(method: Method) -> Result<Self, LowerError> {
-        let Function { registers, instructions, handlers, exception, switches, .. } =
-            lower(method)?;
+        let Encoded { registers, instructions, handlers, exception, switches, .. } = lower(method)?;
         let mut switches = switches.into_boxed_slice();
-        let encode = |(place, instruction): (i32, &parentage_ir::Instruction)| {
-            let &parentage_ir::Instruction { op, kind, a, b, c, x, index, .. } = instruction;
+        let pack = |(place, instruction): (i32, &Unlinked)| {
+            let &Unlinked { op, kind, a, b, c, x, index, .. } = instruction;
             let x = match op {
                 _ if op.is_branch() => {
                     let distance = (index as i32 - place) * size_of::<Instruction>() as i32;
@@ -135,7 +137,7 @@ impl Code {
         };
         Ok(Self {
             origins: instructions.iter().map(|it| Origin { pc: it.pc, symbol: it.index }).collect(),
-            instructions: (0..).zip(&instructions).map(encode).collect(),
+            instructions: (0..).zip(&instructions).map(pack).collect(),
             registers,
             handlers: handlers.into(),
             exception,

@@ -4,12 +4,11 @@ use std::cmp::Ordering;
 use std::hint::cold_path;
 use std::sync::atomic::fence;
 
-use parentage_ir::{Op, Switch};
-
+use super::encode::Switch;
 use super::link::{Linking, Step, prepare};
 use super::stack::Frame;
 use super::unwind::unwind;
-use super::{Instruction, handles};
+use super::{Instruction, Op, handles};
 use crate::native::Builtin;
 use crate::prelude::*;
 use crate::resolve::Site;

@@ -2,11 +2,11 @@
 //! it is one of the four that do (JVMS 5.5), and rewrites itself to a form that does neither.
 
 use parentage_dex::{IndexKind, TypeIndex};
-use parentage_ir::Op;
 use parentage_link::LinkError;
 use parentage_link::resolve::{FieldAccess, Invoke, ensure_instantiable};
 use parentage_link::select::select_special;
 
+use super::Op;
 use super::code::{Code, Instruction, Origin};
 use super::handles::Intrinsic;
 use crate::loading::Linker;

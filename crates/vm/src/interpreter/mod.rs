@@ -1,13 +1,19 @@
 //! Runs register code. Java's calls do not recurse on the system's stack; the runtime's do.
 
 mod code;
+mod definitions;
+mod encode;
 mod execute;
 mod handles;
 mod link;
+mod opcode;
+mod roots;
 mod stack;
 mod unwind;
 
 pub(crate) use code::{Code, Instruction};
+pub(crate) use encode::{Encoded, Unlinked, encode};
+pub(crate) use opcode::Op;
 pub(crate) use stack::{Activation, Stack};
 
 use crate::prelude::*;

@@ -1,9 +1,9 @@
 //! What was null, and what could not be done with it (JEP 358).
 
 use parentage_classfile::{Code, Opcode};
-use parentage_ir::{Function, Instruction, Op, Register};
+use parentage_ir::Register;
 
-use crate::interpreter::Activation;
+use crate::interpreter::{Activation, Encoded, Op, Unlinked, encode};
 use crate::prelude::*;
 
 /// How many steps of an expression are spelled out.
@@ -15,7 +15,7 @@ pub(crate) fn explain_null_pointer(Activation { method, pc }: Activation) -> Opt
         return super::art::explain_null_pointer(dex, Activation { method, pc });
     }
     let (file, info) = method.class.file().zip(method.info())?;
-    let function = parentage_ir::lower(file, info).ok()?;
+    let function = encode(&parentage_ir::lower(file, info).ok()?);
     let explainer = Explainer { method, code: info.code?, function: &function };
     let mut at_pc = (0..).zip(&function.instructions).filter(|(_, it)| it.pc == pc);
     let (place, (action, register)) =
@@ -34,17 +34,17 @@ pub(crate) fn explain_null_pointer(Activation { method, pc }: Activation) -> Opt
 struct Explainer<'f> {
     method: Method,
     code: Code<'static>,
-    function: &'f Function,
+    function: &'f Encoded,
 }
 
 impl Explainer<'_> {
-    fn at(&self, place: u32) -> &Instruction {
+    fn at(&self, place: u32) -> &Unlinked {
         &self.function.instructions[place as usize]
     }
 
     /// What an instruction does, and the register that must not be null for it.
-    fn action(&self, instruction: &Instruction) -> Option<(String, Register)> {
-        let &Instruction { op, kind, a, b, c, index, .. } = instruction;
+    fn action(&self, instruction: &Unlinked) -> Option<(String, Register)> {
+        let &Unlinked { op, kind, a, b, c, index, .. } = instruction;
         let member = || name::text(self.method.class.member_reference(index as u16).name);
         let element = || match kind {
             Kind::Reference => "object".into(),
@@ -80,7 +80,7 @@ impl Explainer<'_> {
             return Some(self.variable(register, place));
         }
         let place = self.function.definition_of(register, place)?;
-        let &Instruction { op, kind, a, b, c, x, index, .. } = self.at(place);
+        let &Unlinked { op, kind, a, b, c, x, index, .. } = self.at(place);
         let member = || self.method.class.member_reference(index as u16);
         match op {
             Op::Move | Op::Move2 => {

@@ -1,12 +1,14 @@
 //! Where a value came from, for messages.
 
-use crate::{Function, Op, Register};
+use parentage_ir::Register;
 
-impl Function {
+use super::{Encoded, Op, Unlinked};
+
+impl Encoded {
     /// The one instruction that gave a word of the operand stack the value that it has at `place`.
     /// `None` if paths with different ones meet there.
-    pub fn definition_of(&self, register: Register, place: u32) -> Option<u32> {
-        let writes = |it: &crate::Instruction| match it.op {
+    pub(crate) fn definition_of(&self, register: Register, place: u32) -> Option<u32> {
+        let writes = |it: &Unlinked| match it.op {
             Op::Move2 => it.a == register || it.c == register,
             op => op.has_result() && it.a == register,
         };

@@ -10,11 +10,13 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
-use crate::{Function, Instruction, Kind, Op, Register};
+use parentage_ir::{Kind, Register};
 
-impl Function {
+use super::{Encoded, Op, Unlinked};
+
+impl Encoded {
     /// The registers that hold references just before the instruction at `place` runs.
-    pub fn references_at(&self, place: u32) -> Vec<Register> {
+    pub(super) fn references_at(&self, place: u32) -> Vec<Register> {
         let mut flow = Flow::new(self, place);
         while let Some(start) = flow.pending.pop_first() {
             flow.run_block(start);
@@ -24,8 +26,8 @@ impl Function {
     }
 
     /// Where the instruction at `place` may jump to.
-    pub(crate) fn targets(&self, place: u32) -> impl Iterator<Item = u32> {
-        let Instruction { op, index, .. } = self.instructions[place as usize];
+    pub(super) fn targets(&self, place: u32) -> impl Iterator<Item = u32> {
+        let Unlinked { op, index, .. } = self.instructions[place as usize];
         let switch = (op == Op::Switch).then(|| &self.switches[index as usize]);
         let cases = switch.into_iter().flat_map(|switch| switch.distances());
         (cases.map(move |distance| place.wrapping_add_signed(distance)))
@@ -34,14 +36,14 @@ impl Function {
 }
 
 struct Flow<'f> {
-    function: &'f Function,
+    function: &'f Encoded,
     leaders: FixedBitSet,
     entries: HashMap<u32, FixedBitSet>,
     pending: BTreeSet<u32>,
 }
 
 impl<'f> Flow<'f> {
-    fn new(function: &'f Function, asked: u32) -> Self {
+    fn new(function: &'f Encoded, asked: u32) -> Self {
         let length = function.instructions.len();
         let targets = (0..length as u32).flat_map(|place| function.targets(place));
         let handlers = function.handlers.iter().flat_map(|it| [it.start, it.end, it.target]);
@@ -91,8 +93,8 @@ impl<'f> Flow<'f> {
     }
 }
 
-fn write(instruction: &Instruction, state: &mut FixedBitSet) {
-    let &Instruction { op, kind, a, b, c, x, .. } = instruction;
+fn write(instruction: &Unlinked, state: &mut FixedBitSet) {
+    let &Unlinked { op, kind, a, b, c, x, .. } = instruction;
     match op {
         Op::Move => state.copy_bit(b.into(), a.into()),
         Op::Move2 => {
