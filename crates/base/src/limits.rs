@@ -80,6 +80,9 @@ pub const MAX_SPRING_DEPTH: usize = 100;
 /// The most bytes of keys and values that one of Spring's YAML files may spell out.
 pub const MAX_SPRING_YAML_BYTES: usize = 16 << 20;
 
+/// The most bytes in a configuration file that is searched for the names of classes.
+pub const MAX_SEARCHED_RESOURCE_BYTES: u64 = 256 << 10;
+
 /// The most fixes that are tried in one check.
 pub const MAX_FIX_TRIALS: usize = 16;
 
@@ -116,3 +119,17 @@ pub const LINKER_STACK_BYTES: usize = 32 << 20;
 /// The most work that lowering one method may take, in instructions and rows of handlers. Only
 /// subroutines that are copied over and over come near it.
 pub const MAX_LOWERING_STEPS: usize = 4_000_000;
+
+/// The most work that following the values of one method may take. Past it, all of the method's
+/// code counts as reached.
+pub const MAX_EVALUATION_STEPS: usize = 8_000_000;
+
+/// Through how many methods, those nearest the entry points, every value is followed. Beyond them,
+/// only the answers of probes are.
+pub const MAX_METHODS_FOLLOWED: usize = 40_000;
+
+/// Through how many nested calls and initializers a value is followed.
+pub const MAX_EVALUATION_DEPTH: usize = 200;
+
+/// How many instructions a method's evaluations with known arguments may have together.
+pub const MAX_INSTRUCTIONS_IN_CONTEXTS: u32 = 1_000;

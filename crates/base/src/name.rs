@@ -90,6 +90,15 @@ pub fn is_array(class: &[u8]) -> bool {
     class.first() == Some(&b'[')
 }
 
+/// Whether a string is a package in lower case, and then a capitalized name.
+pub fn looks_like_class_name(text: &[u8]) -> bool {
+    let Some(dot) = text.iter().rposition(|&it| it == b'.') else { return false };
+    let is_in_name = |it: &u8| it.is_ascii_alphanumeric() || b"._$".contains(it);
+    text[0].is_ascii_lowercase()
+        && text.get(dot + 1).is_some_and(u8::is_ascii_uppercase)
+        && text.iter().all(is_in_name)
+}
+
 /// Whether a name matches a pattern in which `*` stands for any run of characters.
 pub fn matches(pattern: &[u8], name: &[u8]) -> bool {
     let mut pieces = pattern.split(|&byte| byte == b'*');

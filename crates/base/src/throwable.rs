@@ -3,7 +3,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 macro_rules! throwables {
     ($($variant:ident: $name:literal extends $superclass:literal,)*) => {
-        /// A class of error that loading or linking throws.
+        /// A class of error that loading, linking or reflection throws.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Throwable {
             $($variant,)*
@@ -35,6 +35,8 @@ throwables! {
     ClassFormat: "java.lang.ClassFormatError" extends "java.lang.LinkageError",
     UnsupportedClassVersion: "java.lang.UnsupportedClassVersionError" extends "java.lang.ClassFormatError",
     NoClassDefFound: "java.lang.NoClassDefFoundError" extends "java.lang.LinkageError",
+    ExceptionInInitializer: "java.lang.ExceptionInInitializerError" extends "java.lang.LinkageError",
+    UnsatisfiedLink: "java.lang.UnsatisfiedLinkError" extends "java.lang.LinkageError",
     Verify: "java.lang.VerifyError" extends "java.lang.LinkageError",
     IncompatibleClassChange: "java.lang.IncompatibleClassChangeError" extends "java.lang.LinkageError",
     AbstractMethod: "java.lang.AbstractMethodError" extends "java.lang.IncompatibleClassChangeError",
@@ -45,6 +47,11 @@ throwables! {
     StackOverflow: "java.lang.StackOverflowError" extends "java.lang.VirtualMachineError",
     Internal: "java.lang.InternalError" extends "java.lang.VirtualMachineError",
     ClassNotFound: "java.lang.ClassNotFoundException" extends "java.lang.ReflectiveOperationException",
+    NoSuchMethodException: "java.lang.NoSuchMethodException" extends "java.lang.ReflectiveOperationException",
+    NoSuchFieldException: "java.lang.NoSuchFieldException" extends "java.lang.ReflectiveOperationException",
+    InvocationTarget: "java.lang.reflect.InvocationTargetException" extends "java.lang.ReflectiveOperationException",
+    InaccessibleObject: "java.lang.reflect.InaccessibleObjectException" extends "java.lang.RuntimeException",
+    ClassCast: "java.lang.ClassCastException" extends "java.lang.RuntimeException",
     Security: "java.lang.SecurityException" extends "java.lang.RuntimeException",
     ServiceConfiguration: "java.util.ServiceConfigurationError" extends "java.lang.Error",
 }
@@ -86,6 +93,17 @@ impl Throwables {
     /// `LinkageError` and its subclasses.
     pub fn linkage_errors() -> Self {
         Self::caught_by(b"java/lang/LinkageError")
+    }
+
+    /// `IncompatibleClassChangeError` and its subclasses.
+    pub fn incompatible_changes() -> Self {
+        Self::caught_by(b"java/lang/IncompatibleClassChangeError")
+    }
+
+    /// Whether these are what a handler for `Throwable` or `Error` catches, which names no kind of
+    /// failure.
+    pub fn is_catch_all(self) -> bool {
+        self.contains(Throwable::Internal) && self.contains(Throwable::Linkage)
     }
 
     /// What a handler for the class of this internal name catches.
@@ -158,8 +176,12 @@ mod tests {
         let changes = Throwables::caught_by(b"java/lang/IncompatibleClassChangeError");
         assert!(changes.contains(Throwable::NoSuchMethod));
         assert!(!changes.contains(Throwable::NoClassDefFound));
-        let exceptions = Throwables::from(Throwable::Security) | Throwable::ClassNotFound.into();
-        assert_eq!(Throwables::caught_by(b"java/lang/Exception"), exceptions);
+        let errors = Throwables::caught_by(b"java/lang/Error");
+        assert_eq!(Throwables::caught_by(b"java/lang/Exception"), Throwables::ALL - errors);
+        assert!(errors.is_catch_all() && !Throwables::linkage_errors().is_catch_all());
+        assert!(
+            !errors.contains(Throwable::Security) && !errors.contains(Throwable::ClassNotFound)
+        );
         assert_eq!(Throwables::caught_by(b"java/lang/Throwable"), Throwables::ALL);
         assert_eq!(Throwables::caught_by(b"java/io/IOException"), Throwables::NONE);
     }

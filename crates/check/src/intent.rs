@@ -22,13 +22,16 @@ pub(crate) struct Intents<'p> {
 pub(crate) enum Need {
     /// What declares it so.
     Optional(&'static str),
-    /// The coordinates of the dependency that seems to hold it.
-    Required(String),
+    /// If a POM says so, with the coordinates of the dependency that seems to hold it.
+    Required(Option<String>),
+    /// The POM leaves it to whoever runs the library.
+    Provided,
 }
 
 #[derive(Default)]
-pub(crate) struct Intent {
+struct Intent {
     optional_imports: Vec<String>,
+    mandatory_imports: Vec<String>,
     static_modules: Vec<String>,
     /// All that it requires by name, each with the word for it: `module` or `bundle`.
     required: Vec<(&'static str, String)>,
@@ -42,6 +45,8 @@ struct Dependency {
     artifact: String,
     version: Option<String>,
     is_optional: bool,
+    /// Whether it is left to whoever runs the library.
+    is_provided: bool,
 }
 
 impl Dependency {
@@ -73,7 +78,7 @@ impl<'p> Intents<'p> {
     /// source's POM, by a jar that the program lists, or by a module or bundle that it requires.
     pub(crate) fn absent_library(&self, user: SourceId, class: &[u8]) -> Option<String> {
         let (intent, package) = (self.of(user), name::dotted(name::package_of(class)));
-        let inventory = self.inventory.get_or_init(|| Inventory::of(self.program));
+        let inventory = self.inventory();
         let fit = |it: &Dependency| {
             let claim = it.claim(class).unwrap_or(0);
             claim.saturating_add(dependency_fit(&it.group, &it.artifact, &package))
@@ -94,7 +99,21 @@ impl<'p> Intents<'p> {
         (!inventory.has_package(unit)).then(|| format!("the {word} {unit}"))
     }
 
-    pub(crate) fn of(&self, id: SourceId) -> &Intent {
+    /// Whether a `Class-Path` or an index lists a jar that is not there, and whose name fits a class.
+    pub(crate) fn is_in_listed_jar(&self, class: &[u8]) -> bool {
+        self.inventory().absent_jar(&name::dotted(name::package_of(class))).is_some()
+    }
+
+    /// What a source declares of an absent class that it uses.
+    pub(crate) fn need(&self, user: SourceId, class: &[u8]) -> Option<Need> {
+        self.of(user).about(class, self.inventory())
+    }
+
+    fn inventory(&self) -> &Inventory {
+        self.inventory.get_or_init(|| Inventory::of(self.program))
+    }
+
+    fn of(&self, id: SourceId) -> &Intent {
         self.known[id.0 as usize].get_or_init(|| {
             let source = self.program.source(id);
             let mut intent = Intent::of(source);
@@ -121,7 +140,15 @@ impl Intent {
     fn of(source: &Source) -> Self {
         let mut intent = Self::default();
         let imports = source.manifest().and_then(|it| it.main_attribute("Import-Package"));
-        intent.optional_imports = optional_imports(imports.unwrap_or_default());
+        for clause in clauses(imports.unwrap_or_default()) {
+            let is_optional = clause.split(';').any(|it| it == "resolution:=optional");
+            let packages = if is_optional {
+                &mut intent.optional_imports
+            } else {
+                &mut intent.mandatory_imports
+            };
+            packages.extend(clause.split(';').filter(|it| !it.contains('=')).map(str::to_owned));
+        }
         let bundles = source.manifest().and_then(|it| it.main_attribute("Require-Bundle"));
         for clause in clauses(bundles.unwrap_or_default()) {
             intent.required.extend(clause.split(';').next().map(|it| ("bundle", it.to_owned())));
@@ -154,7 +181,7 @@ impl Intent {
         intent
     }
 
-    pub(crate) fn about(&self, class: &[u8]) -> Option<Need> {
+    fn about(&self, class: &[u8], inventory: &Inventory) -> Option<Need> {
         let (dotted, package) = (name::dotted(class), name::dotted(name::package_of(class)));
         let is_in_module =
             |module: &String| dotted.strip_prefix(module).is_some_and(|it| it.starts_with('.'));
@@ -163,32 +190,38 @@ impl Intent {
                 filter.iter().find(|it| filter_matches(it.trim_start_matches('!'), &dotted));
             first.is_some_and(|it| !it.starts_with('!'))
         };
-        if self.optional_imports.contains(&package) {
-            return Some(Need::Optional("Import-Package"));
-        } else if self.static_modules.iter().any(is_in_module) {
-            return Some(Need::Optional("requires static"));
-        } else if self.silenced.iter().any(is_silenced) {
-            return Some(Need::Optional("-dontwarn"));
-        }
+        // A POM comes first. Bundles mark imports optional to be lenient, even those that they need.
+        let fit = |it: &Dependency| {
+            it.claim(class).unwrap_or(0).saturating_add(dependency_fit(
+                &it.group,
+                &it.artifact,
+                &package,
+            ))
+        };
+        // A dependency that is there only has a similar name, unless the package spells it out.
+        let may_hold = |it: &Dependency| {
+            !inventory.has(&it.artifact) || spells(name::package_of(class), &it.artifact)
+        };
+        let fitting = self.dependencies.iter().filter(|it| fit(it) > 0 && may_hold(it));
         // Where an optional and a required dependency fit equally, the required one counts.
-        let claims = self.dependencies.iter().filter_map(|it| Some((it.claim(class)?, it)));
-        let (_, dependency) = claims.max_by_key(|(claim, it)| (*claim, !it.is_optional))?;
-        Some(match dependency.is_optional {
-            true => Need::Optional("the POM"),
-            false => Need::Required(dependency.coordinates()),
-        })
-    }
-}
-
-/// The packages of the clauses that have `resolution:=optional` (OSGi Core 3.6.4).
-fn optional_imports(header: &str) -> Vec<String> {
-    let mut packages = Vec::new();
-    for clause in clauses(header) {
-        if clause.split(';').any(|it| it == "resolution:=optional") {
-            packages.extend(clause.split(';').filter(|it| !it.contains('=')).map(str::to_owned));
+        let dependency = fitting.max_by_key(|it| (fit(it), !it.is_optional));
+        if let Some(dependency) = dependency.filter(|it| !it.is_optional && !it.is_provided) {
+            Some(Need::Required(Some(dependency.coordinates())))
+        } else if self.optional_imports.contains(&package) {
+            Some(Need::Optional("Import-Package"))
+        } else if self.static_modules.iter().any(is_in_module) {
+            Some(Need::Optional("requires static"))
+        } else if self.silenced.iter().any(is_silenced) {
+            Some(Need::Optional("-dontwarn"))
+        } else if let Some(dependency) = dependency {
+            Some(if dependency.is_optional { Need::Optional("the POM") } else { Need::Provided })
+        } else {
+            // Every bundle that uses the framework imports it, and most run outside one too.
+            let is_needed =
+                self.mandatory_imports.contains(&package) && !package.starts_with("org.osgi.");
+            is_needed.then_some(Need::Required(None))
         }
     }
-    packages
 }
 
 /// The clauses of an OSGi header, without spaces and quotes.
@@ -246,6 +279,7 @@ fn dependencies(pom: &str) -> Option<Vec<Dependency>> {
             artifact: field(node, "artifactId")?,
             version: field(node, "version"),
             is_optional: field(node, "optional").is_some_and(|it| it == "true"),
+            is_provided: field(node, "scope").is_some_and(|it| it == "provided"),
         })
     };
     Some(

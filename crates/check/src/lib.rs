@@ -1,7 +1,7 @@
 //! Links a whole program without running it, and says what will fail and why.
 //!
 //! [`check`] runs in phases, each borrowing the results of those before it: `world` (who gets
-//! which class), `linkage` (every class, in parallel), `entry` and `reach` (what can run), and
+//! which class), `linkage` (every class, in parallel), `entry`, `reach` and `values` (what can run), and
 //! `findings`. [`which`] and [`tree`] need only the first.
 //!
 //! Internal to `parentage`: nothing here is a stable interface.
@@ -15,15 +15,17 @@ mod findings;
 mod fixes;
 mod frameworks;
 mod intent;
+mod jdk_services;
 mod libraries;
 mod linkage;
 mod names;
+mod ownership;
 mod patch;
-mod probe;
 mod reach;
 mod services;
 mod summary;
 mod tree;
+mod values;
 mod which;
 mod wording;
 mod world;
@@ -41,9 +43,10 @@ pub use which::which;
 
 use entry::EntryPoints;
 use linkage::Linkage;
-use probe::{AllGuards, Probes};
+use ownership::Ownership;
 use report::Report;
 use services::Services;
+use values::Evaluator;
 use world::{Catalog, World};
 
 #[derive(Clone, Debug, Default)]
@@ -129,13 +132,13 @@ fn examine<T>(
         progress.finished("link");
 
         let entries = EntryPoints::choose(&linkage, options)?;
-        // Android's survey visits every method, so their guards are found beforehand, in parallel.
-        let all_guards = program.platform.android().map(|_| AllGuards::new(&linkage));
-        let mut probes = Probes::new(&linkage, all_guards.as_ref());
-        let reach = reach::walk(&linkage, &services, &mut probes, all_guards.as_ref(), &entries);
+        let ownership = Ownership::new(&linkage, &entries);
+        let mut evaluator = Evaluator::new(&linkage);
+        let reach = reach::walk(&linkage, &services, &mut evaluator, &entries, &ownership);
         progress.finished("reach");
 
-        let report = findings::report(&linkage, &services, &reach, &mut probes, entries, pass);
+        let report =
+            findings::report(&linkage, &services, &reach, evaluator, entries, &ownership, pass);
         progress.finished("findings");
         Ok(conclude(report, &linkage))
     })

@@ -1,6 +1,7 @@
 //! The parallel phase: each class is loaded, verified, prepared and resolved, and only a summary
 //! of it is kept.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parentage_base::{Name, Throwable};
@@ -14,7 +15,7 @@ use crate::Progress;
 use crate::services::Services;
 use crate::summary::{DexScanner, Place, Scanner, Summary};
 use crate::world::{
-    Class, ClassId, Code, Constraint, LinkError, Linker, Method, Unloadable, World,
+    Class, ClassId, Code, Constraint, LinkError, Linker, MemberId, Method, Unloadable, World,
 };
 
 /// How many neighbouring classes a thread takes at a time. Neighbours need each other.
@@ -61,6 +62,9 @@ pub(crate) struct Linkage<'w> {
     pub checked: Vec<ClassId>,
     linked: Vec<Option<Box<Linked<'w>>>>,
     culprits: Vec<Option<ClassId>>,
+    /// By class, the number of its first method among those of all the linked classes. The last
+    /// element is their count.
+    pub first_methods: Arc<[u32]>,
 }
 
 impl<'w> Linkage<'w> {
@@ -102,7 +106,20 @@ impl<'w> Linkage<'w> {
         for (id, result) in results.into_iter().flatten() {
             linked[id.index()] = Some(result);
         }
-        let mut linkage = Self { world, checked, linked, culprits: Vec::new() };
+        let (mut first_methods, mut count) = (vec![0], 0);
+        for id in world.catalog.ids() {
+            if let Some(class) = world.class(id).filter(|_| linked[id.index()].is_some()) {
+                count += class.declared().methods().len() as u32;
+            }
+            first_methods.push(count);
+        }
+        let mut linkage = Self {
+            world,
+            checked,
+            linked,
+            culprits: Vec::new(),
+            first_methods: first_methods.into(),
+        };
         linkage.culprits = world.catalog.ids().map(|id| linkage.find_culprit(id)).collect();
         linkage
     }
@@ -111,6 +128,16 @@ impl<'w> Linkage<'w> {
     #[inline]
     pub(crate) fn of(&self, id: ClassId) -> Option<&Linked<'w>> {
         self.linked[id.index()].as_deref()
+    }
+
+    pub(crate) fn method_count(&self) -> usize {
+        self.first_methods.last().map_or(0, |&count| count as usize)
+    }
+
+    /// A number below [`Self::method_count`], for a method of a linked class.
+    #[inline]
+    pub(crate) fn method_index(&self, id: MemberId) -> usize {
+        (self.first_methods[id.class.index()] + id.index) as usize
     }
 
     /// The checked classes that load, in order.

@@ -6,15 +6,8 @@ use parentage_link::{Class as _, Hierarchy as _};
 use parentage_program::{EntryOrigin, LoaderId, SourceId};
 use parentage_source::{EntryId, Source, properties, service_providers};
 
+use crate::jdk_services;
 use crate::world::{Catalog, Class, ClassId, Linker, Method, Unloadable};
-
-const DRIVER: &[u8] = b"java/sql/Driver";
-const SCRIPT_ENGINE: &[u8] = b"javax/script/ScriptEngineFactory";
-
-/// Whether the JDK carries on when a provider of this service fails.
-pub(crate) fn is_loaded_leniently(service: &[u8]) -> bool {
-    matches!(service, DRIVER | SCRIPT_ENGINE)
-}
 
 pub(crate) struct Services<'p> {
     /// In the order of the loaders and their paths.
@@ -22,6 +15,8 @@ pub(crate) struct Services<'p> {
     by_service: HashMap<Name, Vec<usize>>,
     /// What Spring's `spring.factories` and `.imports` files list under each type.
     factories: HashMap<Name, Vec<Name>>,
+    /// The services with providers that the JDK itself may load, sorted.
+    of_jdk: Vec<Name>,
 }
 
 #[derive(Clone)]
@@ -94,7 +89,10 @@ impl<'p> Services<'p> {
                 }
             }
         }
-        Self { files, by_service, factories }
+        let mut of_jdk: Vec<_> =
+            by_service.keys().filter(|it| jdk_services::is_loaded_by_jdk(it)).cloned().collect();
+        of_jdk.sort_unstable();
+        Self { files, by_service, factories, of_jdk }
     }
 
     pub(crate) fn is_service(&self, class: &[u8]) -> bool {
@@ -105,25 +103,17 @@ impl<'p> Services<'p> {
         self.factories.get(key).map_or(&[], Vec::as_slice)
     }
 
-    /// The service that a static method or a constructor of the JDK loads, if it has providers.
-    pub(crate) fn loaded_by(&self, method: Method<'p>) -> Option<&'p [u8]> {
-        let class = method.class.declared().name();
-        let service: &[u8] = match (class, method.signature().name) {
-            (b"java/sql/DriverManager", b"getConnection" | b"getDriver" | b"getDrivers") => DRIVER,
-            (b"java/nio/charset/Charset", b"forName" | b"isSupported" | b"availableCharsets") => {
-                b"java/nio/charset/spi/CharsetProvider"
-            }
-            (b"java/nio/file/FileSystems", b"newFileSystem" | b"getFileSystem") => {
-                b"java/nio/file/spi/FileSystemProvider"
-            }
-            (b"java/nio/file/Files", b"probeContentType") => b"java/nio/file/spi/FileTypeDetector",
-            (b"java/lang/System", b"getLogger") => b"java/lang/System$LoggerFinder",
-            (b"javax/script/ScriptEngineManager", name::INIT) => SCRIPT_ENGINE,
-            // XML's factories, and the `provider()` of channels and others, are their own services.
-            (_, b"newInstance" | b"newFactory" | b"provider" | b"installedProviders") => class,
-            _ => return None,
-        };
-        self.by_service.contains_key(service).then_some(service)
+    /// The services with providers that a method of the JDK loads.
+    pub(crate) fn loaded_by(&self, method: Method<'p>) -> Vec<&[u8]> {
+        let (class, called) = (method.class.declared().name(), method.signature().name);
+        if self.of_jdk.is_empty() || !jdk_services::may_load(class) {
+            return Vec::new();
+        }
+        self.of_jdk
+            .iter()
+            .map(|it| &**it)
+            .filter(|it| jdk_services::loads(class, called, it))
+            .collect()
     }
 
     /// The providers that `ServiceLoader.load(service, loader)` would go through.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
 use parentage_base::name;
+use parentage_program::SourceId;
 
 use super::Findings;
 use super::relocation::moved_packages;
@@ -66,11 +67,13 @@ impl<'w> Findings<'_, 'w> {
             }
             None => self.why_absent(user, absent, (user, absent)),
         };
-        match self.intents.of(entry.source).about(absent) {
+        match self.intents.need(entry.source, absent) {
             Some(Need::Optional(place)) => {
                 finding.message += &format!("; {place} makes it optional")
             }
-            Some(Need::Required(coordinates)) if self.may_hold(&coordinates, user, absent) => {
+            Some(Need::Required(Some(coordinates)))
+                if self.may_hold(&coordinates, user, absent) =>
+            {
                 finding.message += &format!("; the POM asks for {coordinates}")
             }
             _ => {}
@@ -91,6 +94,16 @@ impl<'w> Findings<'_, 'w> {
     /// The cause when `user` may not use a private member of its own nest, because the nest's host
     /// needs an absent class and so cannot load.
     pub(super) fn why_host_fails(&self, user: ClassId, used: &[u8]) -> Option<String> {
+        let (culprit, absent) = self.absent_for_host(user, used)?;
+        Some(self.why_absent(culprit, absent, (user, used)))
+    }
+
+    /// The absent class that keeps the host of two classes' nest from loading, and who needs it.
+    pub(super) fn absent_for_host(
+        &self,
+        user: ClassId,
+        used: &[u8],
+    ) -> Option<(ClassId, &'w [u8])> {
         let (world, entry) = (self.world, self.world.entry(user));
         let [host, other_host] = [entry.name, used].map(|it| it.split(|&it| it == b'$').next());
         let host = world.catalog.find(entry.loader, host.filter(|_| host == other_host)?)?;
@@ -99,7 +112,7 @@ impl<'w> Findings<'_, 'w> {
             Defect::Link(LinkError::Unloadable { name, .. })
                 if world.catalog.copies(name).next().is_none() =>
             {
-                Some(self.why_absent(culprit, name, (user, used)))
+                Some((culprit, name))
             }
             _ => None,
         }
@@ -239,7 +252,16 @@ impl<'w> Findings<'_, 'w> {
         }
     }
 
-    fn packages(&self) -> &Packages<'w> {
+    /// Whether a library other than `source` has classes of a package.
+    pub(super) fn is_package_of_another_jar(&self, source: SourceId, package: &[u8]) -> bool {
+        let holders = self.packages().get(package).map_or(&[][..], |it| &it.classes);
+        let is_other = |&id: &ClassId| {
+            self.world.entry(id).source != source && !self.world.entry(id).is_platform()
+        };
+        !package.is_empty() && !holders.is_empty() && holders.iter().all(is_other)
+    }
+
+    pub(super) fn packages(&self) -> &Packages<'w> {
         self.blame.packages.get_or_init(|| list_packages(self.world.catalog))
     }
 }

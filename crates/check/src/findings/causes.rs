@@ -5,7 +5,6 @@ use parentage_link::Class as _;
 use parentage_source::Reader;
 
 use super::Findings;
-use crate::intent::Need;
 use crate::report::{ClassCopy, CopyStatus, Finding, Kind, Location, Phase};
 use crate::world::{Class, ClassId};
 
@@ -16,14 +15,6 @@ const COPY_STEPS: usize = 256;
 const SUSPECTS_SHOWN: usize = 4;
 
 impl<'w> Findings<'_, 'w> {
-    /// Whether the absence of a class is something that the makers of `user` allow for. An entry
-    /// class is in use, so its own jar cannot excuse what it lacks.
-    pub(super) fn is_optional(&self, user: ClassId, absent: &[u8]) -> bool {
-        let declared = || self.intents.of(self.world.entry(user).source).about(absent);
-        self.world.program.unnamed_hosts.iter().any(|it| it.supplies(absent))
-            || !self.reach.class(user).is_entry && matches!(declared(), Some(Need::Optional(_)))
-    }
-
     /// The file and line of an instruction in a class that has no fault, and so kept neither.
     pub(super) fn read_location(&self, class: Class<'w>, method: u32, pc: u32) -> Option<Location> {
         let code = self.world.take_code(class.id(), &mut Reader::default())?;

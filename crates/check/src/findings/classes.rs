@@ -4,7 +4,8 @@ use parentage_base::{JdkRelease, Throwable, descriptor, name};
 use parentage_classfile::Fault;
 use parentage_link::{Class as _, Hierarchy as _};
 
-use super::{Findings, severity};
+use super::Findings;
+use super::verdict::Verdict;
 use crate::entry::{AbsentEntry, EntryPoints, lookup_main};
 use crate::linkage::{Rejection, RejectionCause};
 use crate::reach::Path;
@@ -20,22 +21,19 @@ impl<'w> Findings<'_, 'w> {
             self.add_unlinkable(id, linkage.throws(culprit));
             // A class that is rejected has a fault of its own, whatever its supertypes have.
             let rejection = linkage.of(id).and_then(|it| it.rejection.as_deref());
-            let absent = match (world.defect(id), rejection.map(|it| &it.cause)) {
+            match (world.defect(id), rejection.map(|it| &it.cause)) {
                 (_, Some(RejectionCause::Unloadable { failure: Unloadable::Broken(_), .. }))
                 | (None, None) => continue,
-                (Some(Defect::Link(LinkError::Unloadable { name, .. })), _)
-                | (_, Some(RejectionCause::Unloadable { class: name, .. })) => Some(name),
-                _ => None,
-            };
+                _ => {}
+            }
+            let absent = self.absent_for_linking(id);
             let (path, throws) = (self.reach.class(id).failed, linkage.throws(id));
             let unreached = if absent.is_some() { Severity::Note } else { Severity::Warning };
-            let severity = match severity(path.exposure, throws, unreached) {
-                Severity::Error if absent.is_some_and(|it| self.is_optional(id, it)) => {
-                    Severity::Note
-                }
-                severity => severity,
-            };
-            self.add(severity, path, |this| {
+            let mut verdict = Verdict::of(path.exposure, throws, unreached);
+            if let Some(absent) = absent {
+                verdict = self.weigh_absence(verdict, id, absent, path.exposure);
+            }
+            self.add(verdict, path, |this| {
                 match (world.defect(id), world.class(id).zip(rejection)) {
                     (Some(defect), _) => this.defect(id, defect),
                     (None, Some((class, rejection))) => this.rejection(class, rejection),

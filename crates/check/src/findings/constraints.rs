@@ -5,7 +5,8 @@ use parentage_base::{Signature, Throwable};
 use parentage_link::Class as _;
 use parentage_program::LoaderId;
 
-use super::{Findings, severity};
+use super::Findings;
+use super::verdict::{Reason, Verdict};
 use crate::linkage::ConstrainedOverride;
 use crate::report::{CopyStatus, Finding, Kind, Phase, Severity};
 use crate::summary::Problem;
@@ -109,9 +110,9 @@ impl<'w> Findings<'_, 'w> {
             unprepared
         {
             let Some(&path) = uses.get(&class) else { continue };
-            let mut severity = severity(path.exposure, Throwable::Linkage, Severity::Warning);
+            let mut severity = Verdict::of(path.exposure, Throwable::Linkage, Severity::Warning);
             if has_constraints && twins.is_some_and(|it| !self.are_both_used(it)) {
-                severity = severity.max(Severity::Warning);
+                severity = severity.softened(Reason::NotSeenToMeet);
             }
             self.add(severity, path, |this| {
                 let clash = (&*constraint.name, twins);
@@ -131,7 +132,7 @@ impl<'w> Findings<'_, 'w> {
     /// A constraint throws only once both loaders have loaded their class.
     pub(super) fn are_both_used(&self, twins: [ClassId; 2]) -> bool {
         twins.iter().all(|&id| {
-            self.world.entry(id).is_platform() || self.reach.class(id).loaded.exposure.is_possible()
+            self.world.entry(id).is_platform() || self.reach.class(id).loaded.exposure.is_open()
         })
     }
 

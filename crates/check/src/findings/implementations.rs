@@ -8,7 +8,8 @@ use parentage_link::lookup::{lookup_in_superclasses, lookup_in_superinterfaces};
 use parentage_link::select::SelectError;
 use rayon::prelude::*;
 
-use super::{Findings, severity};
+use super::Findings;
+use super::verdict::{Reason, Verdict};
 use crate::reach::Path;
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::wording;
@@ -43,30 +44,56 @@ impl<'w> Findings<'_, 'w> {
 
     /// What is thrown depends on the instruction, so each way that is reached has its finding.
     fn add_gap(&mut self, class: Class<'w>, method: Method<'w>, error: SelectError<Class<'w>>) {
-        let instances = self.reach.class(class.id()).instances;
-        let mut ways: Vec<(Method<'w>, SelectError<Class<'w>>, Path)> = Vec::new();
+        let (reach, instances) = (self.reach, self.reach.class(class.id()).instances);
+        let mut calls = Vec::new();
+        for &(owner, call) in reach.failed_calls.get(&class.id()).into_iter().flatten() {
+            calls.push((owner, call.resolved, call.path, false));
+        }
         for owner in class.supertypes().filter(|_| instances.is_reached()) {
-            class.account().spend(2 * self.reach.dispatches(owner).len());
-            for call in self
-                .reach
-                .dispatches(owner)
-                .iter()
-                .filter(|it| it.resolved.signature() == method.signature())
-            {
-                let Err(error) = self.world.select(class, owner, call.resolved) else { continue };
-                let path = call.path.map(|it| it.and(instances));
-                match ways.iter_mut().find(|(_, known, _)| known.throws() == error.throws()) {
-                    Some((_, _, known)) => drop(known.widen(path)),
-                    None => ways.push((call.resolved, error, path)),
+            class.account().spend(2 * reach.dispatches(owner).len());
+            // Nearly every `Iterable` or `Map` that a call meets is one of the JDK's own. And a
+            // class that is compiled together with its interface lacks the method by design.
+            let is_common = owner.declared().package().starts_with(b"java/util")
+                || owner.declared().package() == b"java/lang"
+                || self.are_of_one_library(class.id(), method.class.id())
+                    && !self.ownership.is_own(class.id());
+            for call in reach.dispatches(owner) {
+                calls.push((
+                    owner,
+                    call.resolved,
+                    call.path.map(|it| it.and(instances)),
+                    is_common,
+                ));
+            }
+        }
+        calls.retain(|(_, resolved, ..)| resolved.signature() == method.signature());
+
+        let mut ways: Vec<(Method<'w>, SelectError<Class<'w>>, Verdict, Path)> = Vec::new();
+        for (owner, resolved, path, is_common) in calls {
+            let Err(error) = self.world.select(class, owner, resolved) else { continue };
+            let mut verdict = Verdict::of(path.exposure, error.throws(), Severity::Warning);
+            if is_common {
+                verdict = verdict.softened(Reason::NotSeenToMeet);
+            }
+            match ways.iter_mut().find(|known| known.1.throws() == error.throws()) {
+                Some(known) if verdict.severity < known.2.severity => {
+                    (known.2, known.3) = (verdict, path)
                 }
+                Some(_) => {}
+                None => ways.push((resolved, error, verdict, path)),
             }
         }
         if ways.is_empty() {
-            ways.push((method, error, Path::default()));
+            let path = Path::default();
+            ways.push((
+                method,
+                error,
+                Verdict::of(path.exposure, error.throws(), Severity::Warning),
+                path,
+            ));
         }
-        for (resolved, error, path) in ways {
-            let severity = severity(path.exposure, error.throws(), Severity::Warning);
-            self.add(severity, path, |this| {
+        for (resolved, error, verdict, path) in ways {
+            self.add(verdict, path, |this| {
                 this.unselected(class, resolved, error).throwing(error.throws())
             });
         }

@@ -4,14 +4,14 @@
 //! program's own code is part of it, or enters it at both ends.
 
 use hashbrown::{HashMap, HashSet};
-use parentage_base::name;
 use parentage_link::Class as _;
 use parentage_link::initialize::{lookup_initializer, prerequisites};
-use parentage_program::SourceId;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Findings;
-use crate::reach::Path;
+use crate::linkage::Linkage;
+use crate::ownership::Ownership;
+use crate::reach::{Path, Reach};
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::summary::Target;
 use crate::wording;
@@ -27,51 +27,45 @@ enum Node<'w> {
 /// A class of a cycle, and a method outside the cycle that initializes it.
 type Entrance<'w> = (Class<'w>, Method<'w>);
 
-/// The program's own code: what shares a source and the start of its package with an entry class.
-struct OwnCode<'w>(HashSet<(SourceId, &'w [u8])>);
-
-impl<'w> OwnCode<'w> {
-    fn key(class: Class<'w>) -> (SourceId, &'w [u8]) {
-        let package = name::package_of(class.declared().name());
-        let end = memchr::memchr_iter(b'/', package).nth(1).unwrap_or(package.len());
-        (class.source(), &package[..end])
-    }
-
-    fn has(&self, class: Class<'w>) -> bool {
-        self.0.contains(&Self::key(class))
-    }
+/// The search takes a while and needs no findings, so it runs beside them.
+#[derive(Clone, Copy)]
+pub(super) struct CycleSearch<'a, 'w> {
+    pub linkage: &'a Linkage<'w>,
+    pub reach: &'a Reach<'w>,
+    pub ownership: &'a Ownership,
 }
 
+#[derive(Default)]
+pub(super) struct Cycles<'w>(Vec<(Vec<Node<'w>>, Vec<Entrance<'w>>)>);
+
 impl<'w> Findings<'_, 'w> {
-    pub(super) fn add_init_cycles(&mut self) {
-        let cycles = self.initializer_cycles();
-        if cycles.is_empty() {
-            return;
-        }
-        let classes = self.linkage.classes().map(|(class, _)| class);
-        let entries = classes.filter(|it| self.reach.class(it.id()).is_entry);
-        let own = OwnCode(entries.map(OwnCode::key).collect());
-        for (nodes, mut entrances) in cycles.iter().zip(self.entrances(&cycles, &own)) {
-            entrances.sort_by_key(|(_, from)| !own.has(from.class));
+    pub(super) fn add_init_cycles(
+        &mut self,
+        search: CycleSearch<'_, 'w>,
+        Cycles(cycles): Cycles<'w>,
+    ) {
+        for (nodes, mut entrances) in cycles {
+            entrances.sort_by_key(|(_, from)| !search.is_own(from.class));
             let [one, other, ..] = entrances[..] else { continue };
             let mut classes: Vec<_> = nodes.iter().filter_map(|it| it.class()).collect();
             classes.sort_by_key(|it| (it.declared().name(), it.id()));
-            let (severity, why) = if classes.iter().any(|&it| own.has(it)) {
+            let (severity, why) = if classes.iter().any(|&it| search.is_own(it)) {
                 (Severity::Warning, "the cycle is in the program's own code")
-            } else if own.has(one.1.class) && own.has(other.1.class) {
+            } else if search.is_own(one.1.class) && search.is_own(other.1.class) {
                 (Severity::Warning, "the program's own code enters the cycle at both classes")
             } else {
                 (Severity::Note, "the cycle is a library's own affair")
             };
             self.add(severity, Path::default(), |this| Finding {
                 why: Some(why.into()),
-                ..this.init_cycle(classes[0], nodes, [one, other])
+                ..this.init_cycle(search, classes[0], &nodes, [one, other])
             });
         }
     }
 
     fn init_cycle(
         &self,
+        search: CycleSearch<'_, 'w>,
         class: Class<'w>,
         nodes: &[Node<'w>],
         [(one, from_one), (other, from_other)]: [Entrance<'w>; 2],
@@ -87,15 +81,27 @@ impl<'w> Findings<'_, 'w> {
         // The line at which its initializer goes on round the cycle is the one to move.
         if let Some(initializer) = lookup_initializer(class) {
             let nodes: HashSet<_> = nodes.iter().collect();
-            let onward = self.steps(initializer).find(|(_, next)| nodes.contains(next));
+            let onward = search.steps(initializer).find(|(_, next)| nodes.contains(next));
             finding.location =
                 onward.and_then(|(pc, _)| self.read_location(class, initializer.index, pc));
         }
         finding
     }
+}
+
+impl<'w> CycleSearch<'_, 'w> {
+    pub(super) fn run(self) -> Cycles<'w> {
+        let cycles = self.initializer_cycles();
+        let entrances = if cycles.is_empty() { Vec::new() } else { self.entrances(&cycles) };
+        Cycles(cycles.into_iter().zip(entrances).collect())
+    }
+
+    fn is_own(&self, class: Class<'w>) -> bool {
+        self.ownership.is_own(class.id())
+    }
 
     /// For each cycle, the classes at which reached code enters it: from own code, where that does.
-    fn entrances(&self, cycles: &[Vec<Node<'w>>], own: &OwnCode<'w>) -> Vec<Vec<Entrance<'w>>> {
+    fn entrances(&self, cycles: &[Vec<Node<'w>>]) -> Vec<Vec<Entrance<'w>>> {
         let mut cycle_of = HashMap::new();
         for (cycle, nodes) in cycles.iter().enumerate() {
             cycle_of.extend(nodes.iter().map(|&it| (it, cycle)));
@@ -103,7 +109,7 @@ impl<'w> Findings<'_, 'w> {
         let mut entrances = vec![Vec::new(); cycles.len()];
         let mut places = HashMap::new();
         for method in self.linkage.classes().flat_map(|(class, _)| class.methods()) {
-            if !self.reach.method(method.into()).exposure.is_possible() {
+            if !self.reach.method(method.into()).exposure.is_open() {
                 continue;
             }
             let inside =
@@ -119,7 +125,7 @@ impl<'w> Findings<'_, 'w> {
                 let place = *places.entry(entered).or_insert(known.len());
                 if place == known.len() {
                     known.push((entered, method));
-                } else if own.has(method.class) && !own.has(known[place].1.class) {
+                } else if self.is_own(method.class) && !self.is_own(known[place].1.class) {
                     known[place].1 = method;
                 }
             }
@@ -132,7 +138,7 @@ impl<'w> Findings<'_, 'w> {
         let mut graph = DiGraph::<Node<'w>, ()>::new();
         let mut indices = HashMap::new();
         let is_initialized =
-            |class: &Class<'w>| self.reach.class(class.id()).initialized.exposure.is_possible();
+            |class: &Class<'w>| self.reach.class(class.id()).initialized.exposure.is_open();
         for class in self.linkage.classes().map(|(class, _)| class).filter(is_initialized) {
             indices.insert(Node::Class(class), graph.add_node(Node::Class(class)));
         }
@@ -165,7 +171,7 @@ impl<'w> Findings<'_, 'w> {
 
     /// The successors of a method, each with the instruction that leads to it.
     fn steps(&self, method: Method<'w>) -> impl Iterator<Item = (u32, Node<'w>)> {
-        let (world, linked) = (self.world, self.linkage.of(method.class.id()));
+        let (world, linked) = (self.linkage.world, self.linkage.of(method.class.id()));
         let sites = linked.into_iter().flat_map(move |it| it.summary.sites(method.index));
         sites.flat_map(move |(site, target)| {
             let (triggered, callee) = match target {

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use parentage_base::{Throwable, name};
 
 use super::Findings;
+use super::verdict::Verdict;
 use crate::frameworks::spring::{Absence, Need};
 use crate::report::{Finding, Phase, Severity};
 
@@ -15,31 +16,23 @@ impl Findings<'_, '_> {
                 self.notices.push(notice.clone());
             }
         }
-        let hosts = &self.world.program.unnamed_hosts;
         let mut judged = Vec::new();
         for (absence, path) in &faults.absences {
-            let (severity, why) = if hosts.iter().any(|it| it.supplies(&absence.name)) {
-                (Severity::Note, "The container may have the class.")
-            } else if !path.exposure.lets_through(Throwable::NoClassDefFound) {
-                (Severity::Note, "The code that gives the configuration to Spring is guarded.")
-            } else if absence.undecided.is_some() {
-                (Severity::Warning, "Whether Spring comes to it could not be decided.")
-            } else {
-                (Severity::Error, "Spring needs it to start, and every condition on the way holds.")
-            };
-            judged.push((severity, why, absence, *path));
+            let verdict = Verdict::of(path.exposure, Throwable::NoClassDefFound, Severity::Note);
+            let verdict = self.weigh_absence(verdict, absence.holder, &absence.name, path.exposure);
+            judged.push((verdict, absence, *path));
         }
         // Several applications may have one bean. The worst of their findings is kept.
-        judged.sort_by_key(|(severity, ..)| *severity);
+        judged.sort_by_key(|(verdict, ..)| verdict.severity);
         let mut reported = HashSet::new();
-        for (severity, why, absence, path) in judged {
+        for (verdict, absence, path) in judged {
             if reported.insert((absence.holder, &absence.name)) {
-                self.add(severity, path, |this| this.absent_for_spring(absence, why));
+                self.add(verdict, path, |this| this.absent_for_spring(absence));
             }
         }
     }
 
-    fn absent_for_spring(&self, absence: &Absence, why: &str) -> Finding {
+    fn absent_for_spring(&self, absence: &Absence) -> Finding {
         let (world, names) = (self.world, self.world.names);
         let holder_name = world.entry(absence.holder).name;
         let (holder, absent) = (names.class(holder_name), names.class(&absence.name));
@@ -69,9 +62,7 @@ impl Findings<'_, '_> {
         if let Some(by) = absence.brought_in_by {
             message += &format!("; {} brings {holder} in", names.class(world.entry(by).name));
         }
-        let mut finding = self.absence(absence.holder, &absence.name, Phase::Resolve, message);
-        finding.only_if = absence.undecided.as_deref().map(str::to_owned);
-        finding.why = Some(why.to_owned());
+        let finding = self.absence(absence.holder, &absence.name, Phase::Resolve, message);
         match absence.need {
             Need::Method(_) | Need::Field(_) => {
                 Finding { location, ..finding }.throwing(Throwable::NoClassDefFound)

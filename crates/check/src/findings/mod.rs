@@ -7,6 +7,7 @@ mod causes;
 mod classes;
 mod constraints;
 mod copies;
+mod evidence;
 mod implementations;
 mod init_cycles;
 mod introspection;
@@ -16,12 +17,15 @@ mod packages;
 mod patches;
 mod providers;
 mod references;
+mod reflection;
 mod relocation;
 mod resources;
 mod shared_dex;
 mod suspects;
+mod usage;
+mod verdict;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use hashbrown::HashMap;
 use parentage_base::{Signature, Throwable, name};
@@ -30,20 +34,23 @@ use parentage_program::{LoaderId, SourceId};
 use crate::entry::EntryPoints;
 use crate::intent::Intents;
 use crate::linkage::Linkage;
-use crate::probe::Probes;
-use crate::reach::{Exposure, Path, Reach};
+use crate::ownership::Ownership;
+use crate::reach::{Path, Reach};
 use crate::report::{self, Finding, Kind, Location, Phase, Report, Severity, Target, Unlinkable};
 use crate::services::Services;
 use crate::summary::Place;
+use crate::values::Evaluator;
 use crate::world::{Class, ClassId, Linker, World};
 use crate::{Pass, wording};
+use verdict::Verdict;
 
-pub(crate) fn report<'w>(
-    linkage: &Linkage<'w>,
+pub(crate) fn report<'a, 'w>(
+    linkage: &'a Linkage<'w>,
     services: &Services<'w>,
-    reach: &Reach<'w>,
-    probes: &mut Probes<'_, 'w>,
+    reach: &'a Reach<'w>,
+    evaluator: Evaluator<'a, 'w>,
     entries: EntryPoints,
+    ownership: &'a Ownership,
     pass: Pass<'_>,
 ) -> Report {
     let world = linkage.world;
@@ -51,6 +58,9 @@ pub(crate) fn report<'w>(
         world,
         linkage,
         reach,
+        evaluator,
+        ownership,
+        usages: OnceCell::new(),
         linker: Linker::new(world),
         blame: blame::Blame::new(world.program),
         libraries: Default::default(),
@@ -62,26 +72,34 @@ pub(crate) fn report<'w>(
         unlinkable: Vec::new(),
         notices: [wording::notices(world.catalog), entries.notices.clone()].concat(),
     };
-    findings.add_layer_faults();
-    findings.add_unlinkable_classes();
-    findings.add_main_classes(&entries);
-    findings.add_contested_packages();
-    let violations = findings.add_violated_overrides();
-    findings.add_references(probes, &violations);
-    findings.add_missing_implementations();
-    findings.add_spring_faults();
-    findings.add_init_cycles();
-    findings.add_broken_providers(services);
-    findings.add_service_files_left_behind(services);
-    findings.add_shadowed_classes();
-    findings.add_hidden_resources();
-    findings.add_classes_in_sdk_packages();
-    findings.add_split_identities();
-    findings.add_shared_dex_files();
+    let search = init_cycles::CycleSearch { linkage, reach, ownership };
+    let mut cycles = Default::default();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| cycles = search.run());
+        findings.add_layer_faults();
+        findings.add_unlinkable_classes();
+        findings.add_main_classes(&entries);
+        findings.add_contested_packages();
+        let violations = findings.add_violated_overrides();
+        findings.add_references(&violations);
+        findings.add_reflection_faults();
+        findings.add_shared_native_libraries();
+        findings.add_missing_implementations();
+        findings.add_spring_faults();
+        findings.add_broken_providers(services);
+        findings.add_service_files_left_behind(services);
+        findings.add_shadowed_classes();
+        findings.add_hidden_resources();
+        findings.add_classes_in_sdk_packages();
+        findings.add_split_identities();
+        findings.add_shared_dex_files();
+    });
+    findings.add_init_cycles(search, cycles);
     if let Some(early) = pass.early_classes {
         findings.add_patch_hazards(early);
     }
     findings.name_absent_libraries();
+    findings.note_abandoned_methods();
 
     let Findings { summary, mut listed, mut unlinkable, notices, .. } = findings;
     listed.sort_by(|a, b| (a.severity, &a.class, a).cmp(&(b.severity, &b.class, b)));
@@ -102,6 +120,9 @@ struct Findings<'a, 'w> {
     world: &'w World<'w>,
     linkage: &'a Linkage<'w>,
     reach: &'a Reach<'w>,
+    evaluator: Evaluator<'a, 'w>,
+    ownership: &'a Ownership,
+    usages: OnceCell<usage::Usages<'w>>,
     linker: Linker<'w>,
     blame: blame::Blame<'w>,
     /// By source and package: working one out means a search of the jar's POMs.
@@ -116,43 +137,63 @@ struct Findings<'a, 'w> {
     notices: Vec<String>,
 }
 
-/// An error if it gets out, and a note if it is guarded. `unreached` is for code that seems so.
-fn severity(exposure: Exposure, throws: Throwable, unreached: Severity) -> Severity {
-    if exposure.lets_through(throws) {
-        Severity::Error
-    } else if exposure.is_reached() {
-        Severity::Note
-    } else {
-        unreached
-    }
-}
-
 impl<'w> Findings<'_, 'w> {
     /// Counts a finding, and words it only if it is to be listed: most notes never are.
-    fn add(&mut self, severity: Severity, path: Path, describe: impl FnOnce(&mut Self) -> Finding) {
-        *match severity {
+    fn add(
+        &mut self,
+        verdict: impl Into<Verdict>,
+        path: Path,
+        describe: impl FnOnce(&mut Self) -> Finding,
+    ) {
+        let mut verdict = verdict.into();
+        if verdict.severity == Severity::Note && !self.lists_notes {
+            self.summary.notes += 1;
+            return;
+        }
+        let mut finding = describe(self);
+        verdict = self.unless_remote(verdict, &finding, path);
+        *match verdict.severity {
             Severity::Error => &mut self.summary.errors,
             Severity::Warning => &mut self.summary.warnings,
             Severity::Note => &mut self.summary.notes,
         } += 1;
-        if severity == Severity::Note && !self.lists_notes {
-            return;
+        finding.severity = verdict.severity;
+        finding.why.get_or_insert_with(|| verdict.why().to_owned());
+        finding.only_if = self.only_if(verdict, path);
+        finding.target = finding.target.map(|it| self.world.names.restore(it));
+        if verdict.severity == Severity::Error {
+            finding.reached_by = self.frames(path);
         }
-        let chain = self.reach.chain(path.caller.filter(|_| severity == Severity::Error));
-        let frame = |id: crate::world::MemberId| {
-            let method = self.world.method(id)?;
-            Some(format!(
-                "{}.{}",
-                method.class,
-                self.world.names.member(method.class.declared().name(), method.signature()).0
-            ))
-        };
-        let reached_by = chain.into_iter().filter_map(frame).collect();
-        let mut finding = describe(self);
-        let target = finding.target.take().map(|it| self.world.names.restore(it));
-        let finding = Finding { severity, reached_by, target, ..finding };
         self.world.account_of(self.last_source.get()).keep(finding.footprint());
         self.listed.push(finding);
+    }
+
+    /// The methods from an entry point to the end of a path.
+    fn frames(&self, path: Path) -> Vec<String> {
+        let mut frames = Vec::new();
+        for method in
+            self.reach.chain(path.caller).into_iter().filter_map(|it| self.world.method(it))
+        {
+            let (name, _) =
+                self.world.names.member(method.class.declared().name(), method.signature());
+            frames.push(format!("{}.{name}", method.class));
+        }
+        frames
+    }
+
+    fn note_abandoned_methods(&mut self) {
+        let mut methods = std::mem::take(&mut self.evaluator.abandoned);
+        methods.sort_unstable();
+        methods.dedup();
+        let Some(first) = methods.first().and_then(|&it| self.world.method(it)) else { return };
+        let others = match methods.len() {
+            1 => String::new(),
+            count => format!(" and {} more", count - 1),
+        };
+        self.notices.push(format!(
+            "values could not be followed through {}{others}, so all of the code there counts as reached",
+            wording::method(first)
+        ));
     }
 
     fn add_unlinkable(&mut self, id: ClassId, throws: Throwable) {

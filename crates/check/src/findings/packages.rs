@@ -80,7 +80,7 @@ impl Findings<'_, '_> {
         }
         for id in outside {
             let mut path = self.reach.class(id).loaded;
-            let both_load = path.exposure.is_possible() && insiders.exposure.is_possible();
+            let both_load = path.exposure.is_open() && insiders.exposure.is_open();
             path.widen(insiders);
             let is_certain = match kind {
                 Kind::SealedPackage => self.enforces_seals(self.world.entry(id).loader).is_some(),

@@ -5,7 +5,8 @@ use parentage_base::{Name, Throwable, name};
 use parentage_link::{Class as _, Hierarchy as _};
 use parentage_source::service_providers;
 
-use super::{Findings, severity};
+use super::Findings;
+use super::verdict::Verdict;
 use crate::reach::Path;
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::services::{Provider, ProviderFault, ServiceFile, Services};
@@ -40,7 +41,7 @@ impl<'w> Findings<'_, 'w> {
                 };
                 if reported.insert((provider.file, provider.name.clone())) {
                     let severity =
-                        severity(path.exposure, Throwable::ServiceConfiguration, unreached);
+                        Verdict::of(path.exposure, Throwable::ServiceConfiguration, unreached);
                     self.add(severity, path, |this| {
                         this.broken_provider(services, service, provider)
                     });
@@ -118,14 +119,14 @@ impl<'w> Findings<'_, 'w> {
     fn is_loaded_as_service(&self, service: Class<'w>) -> bool {
         for (class, linked) in self.linkage.classes() {
             service.account().spend(4);
-            if !linked.summary.targets().any(|it| it == Target::Load(service.id())) {
+            if !linked.summary.targets().any(|it| it == Target::Literal(service.id())) {
                 continue;
             }
             for (method, body) in class.methods().zip(&linked.summary.bodies) {
                 let mut sites = linked.summary.sites(method.index);
                 if body.loads_services.is_some()
-                    && self.reach.method(method.into()).exposure.is_possible()
-                    && sites.any(|(_, it)| it == Target::Load(service.id()))
+                    && self.reach.method(method.into()).exposure.is_open()
+                    && sites.any(|(_, it)| it == Target::Literal(service.id()))
                 {
                     return true;
                 }

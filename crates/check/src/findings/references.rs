@@ -4,16 +4,17 @@ use hashbrown::HashSet;
 use parentage_base::{AccessFlags, Throwable};
 use parentage_link::Class as _;
 
+use super::Findings;
 use super::constraints::Violations;
-use super::{Findings, severity};
-use crate::probe::Probes;
-use crate::reach::{Exposure, Path};
+use super::verdict::{Reason, Verdict};
+use crate::reach::{Doubt, Exposure, Path};
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::summary::{Fault, FaultSite, MemberName, Problem, Summary};
+use crate::values::Gate;
 use crate::world::{Class, LinkError, Method};
 
 impl<'w> Findings<'_, 'w> {
-    pub(super) fn add_references(&mut self, probes: &mut Probes<'_, 'w>, violations: &Violations) {
+    pub(super) fn add_references(&mut self, violations: &Violations) {
         let dropped = self.dropped_interfaces();
         let linkage = self.linkage;
         for (class, linked) in
@@ -21,7 +22,9 @@ impl<'w> Findings<'_, 'w> {
         {
             let summary = &linked.summary;
             let judge = |(index, fault): (usize, &Fault<'w>)| match fault.problem {
-                Problem::Unresolved { error: LinkError::Unloadable { .. }, throws } => {
+                Problem::Unresolved { throws, .. }
+                    if self.absent_behind(class, fault).is_some() =>
+                {
                     Some((throws, Severity::Note))
                 }
                 Problem::Unresolved {
@@ -41,34 +44,19 @@ impl<'w> Findings<'_, 'w> {
                     .map(|_| (Throwable::Linkage, Severity::Warning)),
             };
             let verdicts: Vec<_> = summary.faults.iter().enumerate().map(judge).collect();
-            let worst = self.worst_sites(probes, class, summary, &verdicts);
+            let worst = self.worst_sites(class, summary, &verdicts);
             for (index, (fault, worst)) in summary.faults.iter().zip(worst).enumerate() {
-                let (Some((throws, _)), Some((mut severity, site))) = (verdicts[index], worst)
+                let (Some((throws, _)), Some((mut verdict, site, path))) = (verdicts[index], worst)
                 else {
                     continue;
                 };
                 let twins = violations.at(class.id(), index);
-                match &fault.problem {
-                    Problem::Unresolved { error: LinkError::Unloadable { name, .. }, .. }
-                        if severity < Severity::Note && self.is_optional(class.id(), name) =>
-                    {
-                        severity = Severity::Note
-                    }
-                    &Problem::IncompleteLambda { interface, method }
-                        if !self.is_called(interface, method) =>
-                    {
-                        severity = severity.max(Severity::Warning)
-                    }
-                    _ => {}
+                let is_uncalled = matches!(fault.problem,
+                    Problem::IncompleteLambda { interface, method } if !self.is_called(interface, method));
+                if is_uncalled || twins.is_some_and(|twins| !self.are_both_used(twins)) {
+                    verdict = verdict.softened(Reason::NotSeenToMeet);
                 }
-                if twins.is_some_and(|twins| !self.are_both_used(twins)) {
-                    severity = severity.max(Severity::Warning);
-                }
-                let path = Path {
-                    caller: Some(Method { class, index: site.place.method }.into()),
-                    ..Path::default()
-                };
-                self.add(severity, path, |this| Finding {
+                self.add(verdict, path, |this| Finding {
                     location: this.location(class, site.place),
                     ..this.reference(class, fault, twins).throwing(throws)
                 });
@@ -85,6 +73,17 @@ impl<'w> Findings<'_, 'w> {
         }
     }
 
+    /// The absent class that a fault comes of, if it does.
+    fn absent_behind<'f>(&self, class: Class<'w>, fault: &'f Fault<'w>) -> Option<&'f [u8]> {
+        match &fault.problem {
+            Problem::Unresolved { error: LinkError::Unloadable { name, .. }, .. } => Some(name),
+            Problem::Unresolved { throws: Throwable::IllegalAccess, .. } => {
+                Some(self.absent_for_host(class.id(), &fault.member.as_ref()?.class)?.1)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether reached code calls a method on an interface, with no handler for its being abstract.
     fn is_called(&self, interface: Class<'w>, method: Method<'w>) -> bool {
         interface.supertypes().flat_map(|owner| self.reach.dispatches(owner)).any(|it| {
@@ -94,47 +93,67 @@ impl<'w> Findings<'_, 'w> {
         })
     }
 
-    /// For each fault that is real, the first of its sites with the worst severity.
+    /// For each fault that is real, the surest of its sites with the worst severity.
     fn worst_sites(
-        &self,
-        probes: &mut Probes<'_, 'w>,
+        &mut self,
         class: Class<'w>,
         summary: &Summary<'w>,
         verdicts: &[Option<(Throwable, Severity)>],
-    ) -> Vec<Option<(Severity, FaultSite)>> {
-        let mut worst: Vec<Option<(Severity, FaultSite)>> = vec![None; verdicts.len()];
-        for &site in &summary.fault_sites {
+    ) -> Vec<Option<(Verdict, FaultSite, Path)>> {
+        let mut worst: Vec<Option<(Verdict, FaultSite, Path)>> = vec![None; verdicts.len()];
+        for (index, &site) in summary.fault_sites.iter().enumerate() {
             let Some((throws, unreached)) = verdicts[site.fault as usize] else { continue };
-            let method = Method { class, index: site.place.method };
-            let exposure = self.reach.method(method.into()).exposure;
-            let mut guarded =
-                |exposure| probes.guards(method).apply(exposure, site.place.pc, site.caught);
-            let severity = if site.needs_instance && !self.reach.class(class.id()).is_entry {
-                Severity::Note
-            } else if exposure.is_reached() {
-                severity(guarded(exposure), throws, unreached)
-            } else if self.reach.has_only_guarded_callers(method.into())
-                // javac writes bridges to abstract methods, which subclasses always override.
-                || method.flags().contains(AccessFlags::BRIDGE)
+            let path = self.reach.fault_site(class.id(), index);
+            let mut verdict = Verdict::of(path.exposure, throws, unreached);
+            if verdict.reason == Reason::Unreached && unreached != Severity::Note {
+                verdict = self.judge_unreached(class, site, throws);
+            }
+            let fault = &summary.faults[site.fault as usize];
+            if let Some(absent) = self.absent_behind(class, fault) {
+                verdict = self.weigh_absence(verdict, class.id(), absent, path.exposure);
+            }
+            if let Problem::Unresolved { error, .. } = &fault.problem
+                && let &(LinkError::NoSuchField { owner } | LinkError::NoSuchMethod { owner }) =
+                    error
+                && verdict.reason == Reason::Guessed
+                && self.is_likely_skew(class, owner, path.exposure.doubt)
             {
-                Severity::Note
-            } else if unreached == Severity::Note || guarded(Exposure::FULL).lets_through(throws) {
-                unreached
-            } else {
-                Severity::Note
-            };
-            let is_absence = severity == Severity::Error && unreached == Severity::Note;
-            let severity = if is_absence && probes.switches_on_answer(method) {
-                Severity::Note
-            } else {
-                severity
-            };
+                verdict = Verdict { severity: Severity::Error, reason: Reason::LikelySkew };
+            }
+            let rank = |verdict: Verdict, path: Path| (verdict.severity, path.exposure.rank());
             let known = &mut worst[site.fault as usize];
-            if known.is_none_or(|(known, _)| severity < known) {
-                *known = Some((severity, site));
+            if known.is_none_or(|known| rank(verdict, path) < rank(known.0, known.2)) {
+                *known = Some((verdict, site, path));
             }
         }
         worst
+    }
+
+    /// For a missing member that only a guess leads to.
+    fn is_likely_skew(&self, user: Class<'w>, used: Class<'w>, doubt: Doubt) -> bool {
+        self.world.program.platform.jdk().is_some()
+            && (self.ownership.is_own(user.id()) || doubt.choices <= Doubt::NEAR)
+            && user.source() != used.source()
+            && !used.is_platform()
+    }
+
+    /// Version skew that the entry points do not reach is a warning, unless its own method guards it.
+    fn judge_unreached(&mut self, class: Class<'w>, site: FaultSite, throws: Throwable) -> Verdict {
+        let method = Method { class, index: site.place.method };
+        // javac writes bridges to abstract methods, which subclasses always override.
+        if method.flags().contains(AccessFlags::BRIDGE) {
+            return Verdict::note(Reason::Unreached);
+        }
+        if site.caught.contains(throws) {
+            return Verdict::note(Reason::Caught);
+        }
+        let evaluation = self.evaluator.general(method.into());
+        if self.reach.has_only_guarded_callers(method.into())
+            || self.evaluator.evaluation(evaluation).gate(site.place.pc) == Gate::Never
+        {
+            return Verdict::note(Reason::RuledOut);
+        }
+        Verdict::of(Exposure::UNREACHED, throws, Severity::Warning)
     }
 
     fn reference(

@@ -63,7 +63,7 @@ impl<'w> Findings<'_, 'w> {
     }
 
     fn may_run(&self, method: Method<'w>) -> bool {
-        self.reach.method(method.into()).exposure.is_possible()
+        self.reach.method(method.into()).exposure.is_open()
     }
 
     fn hidden_resources(&mut self) -> BTreeMap<(LoaderId, SourceId), Hidden<'w>> {

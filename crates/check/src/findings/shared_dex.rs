@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use parentage_base::Throwable;
 
-use super::{Findings, severity};
+use super::Findings;
+use super::verdict::Verdict;
 use crate::reach::Path;
 use crate::report::{Kind, Phase, Severity};
 use crate::world::{ClassId, Holder};
@@ -35,14 +36,15 @@ impl Findings<'_, '_> {
             let reach = self.reach;
             let loaded = |id: &ClassId| reach.class(*id).loaded;
             let is_used =
-                |classes: &[ClassId]| classes.iter().any(|it| loaded(it).exposure.is_possible());
+                |classes: &[ClassId]| classes.iter().any(|it| loaded(it).exposure.is_open());
             let mut definers: Vec<_> = definers.into_values().collect();
             definers.sort_by_key(|classes| !is_used(classes));
             let Some((first, others)) = definers.split_first() else { continue };
             for classes in others {
                 let harm = |id: &&ClassId| {
                     (
-                        severity(loaded(id).exposure, Throwable::Internal, Severity::Warning),
+                        Verdict::of(loaded(id).exposure, Throwable::Internal, Severity::Warning)
+                            .severity,
                         world.entry(**id).name,
                     )
                 };

@@ -29,6 +29,7 @@ impl<'p> Candidates<'p> {
     pub(super) fn of<'a>(&'a self, errors: &'a [&Finding]) -> impl Iterator<Item = Change> + 'a {
         let ways = [
             Self::grant,
+            Self::open,
             Self::add_module,
             Self::reorder,
             Self::remove,
@@ -83,14 +84,30 @@ impl<'p> Candidates<'p> {
             });
         }
         let (module, package) = (owner?, class.rsplit_once('.')?.0.to_owned());
-        let targets: BTreeSet<_> =
-            errors.iter().map(|it| user(it).unwrap_or(ALL_UNNAMED.into())).collect();
-        let targets = Vec::from_iter(targets);
+        let targets = self.modules_of(errors);
         let advice =
             format!("run java with --add-exports {module}/{package}={}", targets.join(","));
         self.change(advice, |it| {
             it.java.add_exports.push(PackageGrant { module, package, targets })
         })
+    }
+
+    fn open(&self, errors: &[&Finding]) -> Option<Change> {
+        let class =
+            &errors[0].target.as_ref().filter(|_| errors[0].kind == Kind::ClosedPackage)?.class;
+        let module = self.module_of(self.holder_of(class)?)?;
+        let (package, targets) = (class.rsplit_once('.')?.0.to_owned(), self.modules_of(errors));
+        let advice = format!("run java with --add-opens {module}/{package}={}", targets.join(","));
+        self.change(advice, |it| it.java.add_opens.push(PackageGrant { module, package, targets }))
+    }
+
+    /// The modules that the errors are in, as `java`'s options name them.
+    fn modules_of(&self, errors: &[&Finding]) -> Vec<String> {
+        let module =
+            |error: &&Finding| self.source(&error.source).and_then(|it| self.module_of(it));
+        let modules: BTreeSet<_> =
+            errors.iter().map(|it| module(it).unwrap_or(ALL_UNNAMED.into())).collect();
+        modules.into_iter().collect()
     }
 
     fn add_module(&self, errors: &[&Finding]) -> Option<Change> {

@@ -1,5 +1,6 @@
 //! The classes that frameworks make because a file or an annotation tells them to.
 
+pub(crate) mod groovy;
 mod inject;
 mod marks;
 mod plexus;

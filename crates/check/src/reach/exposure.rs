@@ -1,20 +1,79 @@
 use parentage_base::{Throwable, Throwables};
 
+use crate::values::SettingId;
+use crate::world::{ClassId, MemberId};
+
+/// Past so many undecided choices, a catch-all handler is taken for a report of a crash. It is no
+/// longer a guard that someone wrote with this code in mind.
+const CHOICES_UNDER_CATCH_ALL: u8 = 3;
+
 /// How the entry points reach a piece of code, over all paths to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Exposure {
     is_reached: bool,
-    /// Some path passes no probe that fails.
+    /// Some path takes no branch that the values rule out.
     is_possible: bool,
-    /// The errors that some such path has no handler for.
+    /// The errors that some such path has no handler of their own for.
     uncaught: Throwables,
+    /// If a catch-all handler is on all of them, for how many more choices it counts.
+    shelter: u8,
+    /// That of the surest path on which an absent class would get out.
+    pub doubt: Doubt,
+}
+
+/// What must happen for a path to be taken. The surest comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Doubt {
+    /// Whether it starts from a guess at what reflection does.
+    pub is_guess: bool,
+    /// Whether something must be turned on that is off by default.
+    pub is_off: bool,
+    /// How many choices cannot be decided.
+    pub choices: u8,
+    /// The one that is off, or else the last.
+    pub choice: Option<Choice>,
+}
+
+/// Something on a path that `check` cannot decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Choice {
+    /// Whether the instruction at this offset runs.
+    Branch(MemberId, u32),
+    Setting(SettingId),
+    /// Whether a call that has several receivers gets one of this class.
+    Receiver(ClassId),
+    /// Whether the JDK, a framework or whoever gets a lambda calls this method.
+    Callback(MemberId),
+    /// Whether a class that is only named is loaded.
+    Name(ClassId),
+    /// A condition of a framework, by its place in [`Reach::conditions`](super::Reach::conditions).
+    Condition(u32),
+}
+
+impl Doubt {
+    /// How many choices from an entry point code is near it, and fairly near.
+    pub(crate) const NEAR: u8 = 5;
+    pub(crate) const FAIRLY_NEAR: u8 = 10;
+    /// Past so many, code is in a corner that few programs come to.
+    pub(crate) const REMOTE: u8 = 20;
+
+    const NONE: Self = Self { is_guess: false, is_off: false, choices: 0, choice: None };
+
+    fn rank(self) -> (bool, bool, u8) {
+        (self.is_guess, self.is_off, self.choices)
+    }
 }
 
 impl Exposure {
-    pub(crate) const UNREACHED: Self =
-        Self { is_reached: false, is_possible: false, uncaught: Throwables::NONE };
+    pub(crate) const UNREACHED: Self = Self {
+        is_reached: false,
+        is_possible: false,
+        uncaught: Throwables::NONE,
+        shelter: 0,
+        doubt: Doubt::NONE,
+    };
     pub(crate) const FULL: Self =
-        Self { is_reached: true, is_possible: true, uncaught: Throwables::ALL };
+        Self { is_reached: true, is_possible: true, uncaught: Throwables::ALL, ..Self::UNREACHED };
 
     pub(crate) fn is_reached(self) -> bool {
         self.is_reached
@@ -24,46 +83,112 @@ impl Exposure {
         self.is_possible
     }
 
-    /// Whether it is reached, but every path passes a probe that fails.
+    /// Whether it is possible without a guess.
+    pub(crate) fn is_open(self) -> bool {
+        self.is_possible && !self.doubt.is_guess
+    }
+
+    /// Whether a catch-all handler is all that guards it.
+    pub(super) fn is_sheltered(self) -> bool {
+        self.shelter > 0
+    }
+
+    /// Whether it is reached, but every path takes a branch that the values rule out.
     pub(crate) fn is_skipped(self) -> bool {
         self.is_reached && !self.is_possible
     }
 
     pub(crate) fn lets_through(self, error: Throwable) -> bool {
-        self.uncaught.contains(error)
+        self.shelter == 0 && self.uncaught.contains(error)
     }
 
     pub(crate) fn under_handlers(self, caught: Throwables) -> Self {
+        if caught.is_catch_all() && self.is_possible {
+            return Self { shelter: CHOICES_UNDER_CATCH_ALL, ..self };
+        }
+        self.catching(caught)
+    }
+
+    /// Under handlers that are known to be meant for these errors, however far away.
+    pub(crate) fn catching(self, caught: Throwables) -> Self {
         Self { uncaught: self.uncaught - caught, ..self }
     }
 
-    pub(crate) fn behind_failed_probe(self) -> Self {
+    pub(crate) fn ruled_out(self) -> Self {
         Self { is_reached: self.is_reached, ..Self::UNREACHED }
+    }
+
+    pub(crate) fn behind(self, choice: Choice) -> Self {
+        if !self.is_possible {
+            return self;
+        }
+        let Doubt { is_off, choices, choice: earlier, .. } = self.doubt;
+        let choice = if is_off { earlier } else { Some(choice) };
+        let doubt = Doubt { choices: choices.saturating_add(1), choice, ..self.doubt };
+        Self { doubt, shelter: self.shelter.saturating_sub(1), ..self }
+    }
+
+    /// Behind a choice that goes the other way by default.
+    pub(crate) fn behind_what_is_off(self, choice: Choice) -> Self {
+        let mut behind = self.behind(choice);
+        behind.doubt.is_off = self.is_possible;
+        behind
+    }
+
+    pub(crate) fn guessed(self, choice: Choice) -> Self {
+        let mut behind = self.behind(choice);
+        behind.doubt.is_guess = self.is_possible;
+        behind
     }
 
     /// What is left once the handlers on the way no longer stand.
     pub(crate) fn without_handlers(self) -> Self {
-        if self.is_possible { Self::FULL } else { self }
+        if self.is_possible { Self { doubt: self.doubt, ..Self::FULL } } else { self }
     }
 
     /// The exposure of code that runs only if both do.
     pub(crate) fn and(self, other: Self) -> Self {
-        Self {
-            is_reached: self.is_reached && other.is_reached,
-            is_possible: self.is_possible && other.is_possible,
-            uncaught: self.uncaught & other.uncaught,
+        let is_reached = self.is_reached && other.is_reached;
+        if !(self.is_possible && other.is_possible) {
+            return Self { is_reached, ..Self::UNREACHED };
         }
+        Self {
+            uncaught: self.uncaught & other.uncaught,
+            shelter: self.shelter.max(other.shelter),
+            doubt: if other.doubt.rank() > self.doubt.rank() { other.doubt } else { self.doubt },
+            ..Self::FULL
+        }
+    }
+
+    /// Surer paths have lower ranks.
+    pub(crate) fn rank(self) -> u16 {
+        let is_caught = !self.lets_through(Throwable::NoClassDefFound);
+        let flags = [
+            !self.is_reached,
+            !self.is_possible,
+            is_caught,
+            self.doubt.is_guess,
+            self.doubt.is_off,
+        ];
+        let flags = flags.into_iter().fold(0, |all, flag| all << 1 | u16::from(flag));
+        flags << u8::BITS | u16::from(self.doubt.choices)
     }
 
     pub(crate) fn or(self, other: Self) -> Self {
-        Self {
-            is_reached: self.is_reached || other.is_reached,
-            is_possible: self.is_possible || other.is_possible,
-            uncaught: self.uncaught | other.uncaught,
+        let (surer, rest) = if other.rank() < self.rank() { (other, self) } else { (self, other) };
+        if !rest.is_possible {
+            return surer;
         }
+        let (uncaught, shelter) = match (surer.shelter, rest.shelter) {
+            (0, 1..) => (surer.uncaught, 0),
+            (1.., 0) => (rest.uncaught, 0),
+            _ => (surer.uncaught | rest.uncaught, surer.shelter.min(rest.shelter)),
+        };
+        Self { uncaught, shelter, ..surer }
     }
 
     /// Adds a path, and says whether it tells anything new.
+    #[inline]
     pub(crate) fn widen(&mut self, other: Self) -> bool {
         let before = std::mem::replace(self, self.or(other));
         before != *self

@@ -1,29 +1,55 @@
-//! Which methods the entry points reach, and under what guards.
+//! Which methods the entry points reach, how surely, and under what handlers.
 //!
-//! This is rapid type analysis: a virtual call goes to the classes that reached code makes
+//! The walk goes from call to call, and `values` tells it which instructions of each method can
+//! run. A virtual call whose receiver is not known goes to the classes that reached code makes
 //! instances of. The JDK's code is not followed; instead, whatever overrides one of its methods
 //! counts as called where the instance is made.
 
+mod by_name;
+mod entries;
 mod exposure;
+mod guesses;
+mod instances;
+mod providers;
 mod reflection;
+mod settings;
 mod spring;
 mod survey;
+mod visit;
 mod walk;
 
 use hashbrown::{HashMap, HashSet};
+use indexmap::IndexSet;
 use parentage_program::LoaderId;
 
-pub(crate) use exposure::Exposure;
+pub(crate) use exposure::{Choice, Doubt, Exposure};
 pub(crate) use walk::walk;
 
+use crate::values::{EvaluationId, ReflectionFault, TextId};
 use crate::world::{Class, ClassId, MemberId, Method};
 
+#[derive(Default)]
 pub(crate) struct Reach<'w> {
     classes: Vec<ClassReach>,
-    methods: Vec<Path>,
+    /// For each method, its place in `paths`. The first of those is for what is not reached.
+    methods: Vec<u32>,
+    first_methods: std::sync::Arc<[u32]>,
+    paths: Vec<Path>,
+    /// By class, and by the place among its summary's fault sites.
+    fault_sites: HashMap<(ClassId, usize), Path>,
     /// The virtual calls of reached code, by the class that they name.
     dispatches: HashMap<ClassId, Vec<Dispatch<'w>>>,
+    /// The calls whose receiver is known to be of a class, and that can select no method there.
+    pub failed_calls: HashMap<ClassId, Vec<(Class<'w>, Dispatch<'w>)>>,
     pub services: Vec<ServiceUse<'w>>,
+    /// By the method and the offset at which they happen.
+    pub reflection_faults: HashMap<(MemberId, u32, ReflectionFault), Path>,
+    /// The native libraries that are loaded, each with the method that does.
+    pub libraries: HashMap<(TextId, MemberId), Path>,
+    /// The names that the code of each class looks up or compares.
+    pub used_names: HashSet<(ClassId, TextId)>,
+    /// What each [`Choice::Condition`] stands for.
+    pub conditions: IndexSet<String>,
     pub spring: spring::SpringFaults,
     /// On Android, what the program's own calls reach, wherever it is entered.
     survey: Option<Box<Self>>,
@@ -39,11 +65,13 @@ pub(crate) struct Path {
 impl Path {
     const START: Self = Self { exposure: Exposure::FULL, caller: None };
 
-    /// The caller changes only for one that is exposed to all that the old one was, so that
-    /// following callers leads back to an entry point.
+    /// The caller changes only for a surer path, or for one that is exposed to all that the old one
+    /// was, so that following callers leads back to an entry point.
+    #[inline]
     pub(crate) fn widen(&mut self, other: Self) -> bool {
+        let is_surer = other.exposure.rank() < self.exposure.rank();
         let is_wider = self.exposure.widen(other.exposure);
-        if is_wider && self.exposure == other.exposure {
+        if is_surer || is_wider && self.exposure == other.exposure {
             self.caller = other.caller;
         }
         is_wider
@@ -52,11 +80,14 @@ impl Path {
     pub(crate) fn map(self, change: impl FnOnce(Exposure) -> Exposure) -> Self {
         Self { exposure: change(self.exposure), ..self }
     }
+
+    fn behind(self, choice: Choice) -> Self {
+        self.map(|it| it.behind(choice))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ClassReach {
-    first_method: u32,
     pub loaded: Path,
     /// The uses, of this class or of others, that its own fault makes fail.
     pub failed: Path,
@@ -71,6 +102,8 @@ pub(crate) struct ClassReach {
 #[derive(Clone, Copy)]
 pub(crate) struct Dispatch<'w> {
     pub resolved: Method<'w>,
+    /// The resolved method with the arguments that the call is known to pass.
+    arguments: Option<EvaluationId>,
     pub path: Path,
 }
 
@@ -87,16 +120,44 @@ impl<'w> Reach<'w> {
 
     /// Only for a method of a linked class.
     pub(crate) fn method(&self, id: MemberId) -> Path {
-        self.methods[self.method_index(id)]
+        self.paths[self.methods[self.method_index(id)] as usize]
     }
 
-    /// Whether a method has callers, reached or not, and a probe keeps each from calling it.
+    /// `index` is the site's among those of the class's summary.
+    pub(crate) fn fault_site(&self, class: ClassId, index: usize) -> Path {
+        self.fault_sites.get(&(class, index)).copied().unwrap_or_default()
+    }
+
+    /// Whether a method has callers, reached or not, and the values keep each from calling it.
     pub(crate) fn has_only_guarded_callers(&self, id: MemberId) -> bool {
         self.survey.as_ref().is_some_and(|it| it.method(id).exposure.is_skipped())
     }
 
     fn method_index(&self, id: MemberId) -> usize {
-        (self.class(id.class).first_method + id.index) as usize
+        (self.first_methods[id.class.index()] + id.index) as usize
+    }
+
+    fn widen_method(&mut self, id: MemberId, path: Path) {
+        let index = self.method_index(id);
+        if self.methods[index] == 0 {
+            self.methods[index] = self.paths.len() as u32;
+            self.paths.push(Path::default());
+        }
+        let place = self.methods[index] as usize;
+        let caller = self.paths[place].caller;
+        let is_known = self.paths[place].exposure.is_reached();
+        self.paths[place].widen(path);
+        // A method may get a surer receiver while it calls itself. Its callers must still lead out.
+        if is_known && self.paths[place].caller != caller && self.is_below(path.caller, id) {
+            self.paths[place].caller = caller;
+        }
+    }
+
+    /// Whether the chain of callers from `last` up passes through `method`.
+    fn is_below(&self, last: Option<MemberId>, method: MemberId) -> bool {
+        /// No real chain is longer.
+        const DEPTH: usize = 200;
+        std::iter::successors(last, |&it| self.method(it).caller).take(DEPTH).any(|it| it == method)
     }
 
     pub(crate) fn dispatches(&self, owner: Class<'w>) -> &[Dispatch<'w>] {

@@ -3,10 +3,10 @@
 use parentage_link::Class as _;
 
 use super::walk::Walk;
-use super::{Exposure, Path};
+use super::{Choice, Path};
 use crate::entry::EntryPoints;
-use crate::frameworks::spring::{self, Absence, Choice, Model, Role};
-use crate::world::ClassId;
+use crate::frameworks::spring::{self, Absence, Model, Role};
+use crate::world::{Class, ClassId};
 
 /// What goes wrong in Spring's own work, where no instruction of the program is to blame.
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub(crate) struct SpringFaults {
     pub notices: Vec<String>,
 }
 
-impl Walk<'_, '_, '_> {
+impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn start_frameworks(&mut self, entries: &EntryPoints, path: Path) {
         self.follow_model(Model::of_program(self.linkage, self.services, entries), path);
         // Another container, such as a servlet's, makes the entry classes that are annotated for it.
@@ -44,25 +44,46 @@ impl Walk<'_, '_, '_> {
         }
     }
 
-    fn follow_model(&mut self, model: Model, path: Path) {
-        let behind = |undecided: &Option<Choice>| match undecided {
-            Some(_) => path.map(Exposure::behind_failed_probe),
-            None => path,
-        };
+    /// A class literal of a Spring Boot application is on its way to `SpringApplication`.
+    pub(super) fn follow_application(&mut self, class: Class<'w>, path: Path) {
+        let is_application =
+            self.frameworks.marks.on(class, None).any(|it| spring::marks_application(&it.class));
+        if is_application && self.managed.entry(class.id()).or_default().widen(path) {
+            self.follow_model(
+                Model::of_configuration(self.linkage, self.services, class.id()),
+                path,
+            );
+        }
+    }
+
+    fn follow_model(&mut self, model: Model, start: Path) {
         for bean in &model.beans {
             if bean.role != Role::Result {
-                self.instantiate(bean.class, behind(&bean.undecided));
+                let path = self.behind_condition(start, &bean.undecided);
+                self.managed.entry(bean.class).or_default().widen(path);
+                self.instantiate(bean.class, path);
             }
             for call in &bean.calls {
-                self.call_directly(call.method, behind(&call.undecided));
+                let path = self.behind_condition(start, &call.undecided);
+                self.call_directly(call.method, path);
             }
         }
         for introspection in &model.introspections {
+            let path = self.behind_condition(start, &introspection.undecided);
             for &class in [introspection.class].iter().chain(&introspection.loads) {
-                self.load(class, behind(&introspection.undecided));
+                self.load(class, path);
             }
         }
-        self.reach.spring.absences.extend(model.absences.into_iter().map(|it| (it, path)));
+        for absence in model.absences {
+            let path = self.behind_condition(start, &absence.undecided);
+            self.reach.spring.absences.push((absence, path));
+        }
         self.reach.spring.notices.extend(model.notices);
+    }
+
+    fn behind_condition(&mut self, path: Path, undecided: &Option<spring::Choice>) -> Path {
+        let Some(condition) = undecided else { return path };
+        let index = self.reach.conditions.insert_full(condition.to_string()).0;
+        path.map(|it| it.behind_what_is_off(Choice::Condition(index as u32)))
     }
 }

@@ -8,6 +8,7 @@ use parentage_classfile::{
     ClassFile, Code, Constant, ConstantPool, ConstantUsers, DynamicRef, MemberKind, MethodInfo,
     Opcode,
 };
+use parentage_link::Class as _;
 use parentage_link::resolve::{
     FieldAccess, Invoke, ResolvedClass, ensure_writable_in, resolve_class, resolve_constant,
 };
@@ -16,10 +17,10 @@ use smallvec::SmallVec;
 
 use super::handlers::{Flow, Handlers};
 use super::recorder::{ClassUse, Outcome, Recorder, Scratch};
-use super::{MemberName, MemberRef, Place, Resolved, Summary, Usage};
+use super::{Annotated, MemberName, MemberRef, Place, Resolved, Summary, Usage};
 use crate::frameworks::is_of_framework;
 use crate::services::Services;
-use crate::world::{Account, Class, LinkError, Linker};
+use crate::world::{Account, Class, LinkError, Linker, World};
 
 /// One thread's scratch space for summarizing classes.
 #[derive(Default)]
@@ -54,7 +55,7 @@ impl<'w> Scanner<'w> {
         let mut resolver = Resolver { file, classes };
         for method in file.methods() {
             let Some(code) = &method.code else {
-                recorder.end_method(false);
+                recorder.end_method(None);
                 continue;
             };
             analyze_handlers(handlers, account, code, pool);
@@ -74,7 +75,7 @@ impl<'w> Scanner<'w> {
                     || line_of(account, code, pc),
                 );
             }
-            recorder.end_method(handlers.catch_linkage_errors());
+            recorder.end_method(Some(handlers));
         }
         for Assumption { method, pc, class, interface } in assumptions {
             if let Some(fault) = recorder.test_assumption(class, interface)
@@ -96,8 +97,29 @@ impl<'w> Scanner<'w> {
             .filter(|it| is_of_framework(it.class))
             .map(Into::into)
             .collect();
-        Summary { marks, ..recorder.finish() }
+        let annotated = annotated(recorder.linker.world, class, file);
+        Summary { marks, annotated, ..recorder.finish() }
     }
+}
+
+fn annotated(world: &World<'_>, class: Class<'_>, file: &ClassFile<'_>) -> Option<Box<Annotated>> {
+    // What compilers and checkers write starts no code.
+    const PASSIVE: [&[u8]; 5] =
+        [b"java/", b"javax/annotation/", b"kotlin/", b"scala/", b"groovy/transform/"];
+    let is_active =
+        |it: &[u8]| !is_of_framework(it) && !PASSIVE.iter().any(|start| it.starts_with(start));
+    if !file.annotation_types().any(is_active) {
+        return None;
+    }
+    let mut annotated = Annotated::default();
+    for annotation in file.annotations().into_iter().filter(|it| is_active(it.class)) {
+        annotated.methods.extend(annotation.method);
+        let classes =
+            annotation.values.iter().filter_map(|it| world.catalog.find(class.loader(), it));
+        annotated.classes.extend(classes.filter(|&it| !world.entry(it).is_platform()));
+    }
+    annotated.methods.dedup();
+    Some(Box::new(annotated))
 }
 
 /// The uses of a pool entry that all come to the same.
@@ -268,7 +290,7 @@ fn needs_instance(opcode: Opcode) -> bool {
     )
 }
 
-pub(crate) fn class_use(opcode: Opcode) -> ClassUse {
+fn class_use(opcode: Opcode) -> ClassUse {
     match opcode {
         Opcode::New => ClassUse::Instantiate,
         Opcode::Ldc | Opcode::LdcW => ClassUse::Literal,

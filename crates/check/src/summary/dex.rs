@@ -102,7 +102,7 @@ impl DexScanner {
         let mut recorder = Recorder::new(scratch, linker, services, class);
         for method in definition.methods() {
             let Some(code) = method.code else {
-                recorder.end_method(false);
+                recorder.end_method(None);
                 continue;
             };
             // Methods may share their code.
@@ -127,7 +127,7 @@ impl DexScanner {
                     line_of(account, code, pc)
                 });
             }
-            recorder.end_method(handlers.catch_linkage_errors());
+            recorder.end_method(Some(handlers));
         }
         for Assumption { method, pc, class, interface } in assumptions {
             if let Some(fault) = recorder.test_assumption(class, interface)
@@ -244,7 +244,7 @@ fn resolve_member<'w>(
 }
 
 /// The class that a handler catches. Dex compilers write `catch (Throwable)` as a catch-all.
-pub(crate) fn caught_class(dex: &DexFile, handler: parentage_dex::Handler) -> Option<&[u8]> {
+fn caught_class(dex: &DexFile, handler: parentage_dex::Handler) -> Option<&[u8]> {
     handler.catch_type.map_or(Some(name::THROWABLE), |it| dex.class_name(it))
 }
 

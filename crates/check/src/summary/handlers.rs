@@ -26,7 +26,7 @@ pub(super) enum Flow<'a> {
 
 #[derive(Default)]
 pub(super) struct Handlers {
-    recovering: Vec<(Range<u32>, Throwables)>,
+    pub recovering: Vec<(Range<u32>, Throwables)>,
     pending: Vec<u32>,
     seen: HashSet<u32>,
     budget: usize,

@@ -7,13 +7,14 @@ mod handlers;
 mod member;
 mod recorder;
 
+use std::ops::Range;
+
 use parentage_base::{Name, Throwable, Throwables};
 use parentage_link::select::SelectError;
 
-pub(crate) use bytecode::{Scanner, class_use, member_ref};
-pub(crate) use dex::{DexScanner, Reference, caught_class};
+pub(crate) use bytecode::{Scanner, member_ref};
+pub(crate) use dex::{DexScanner, Reference};
 pub(crate) use member::{MemberName, MemberRef, Resolved, Usage};
-pub(crate) use recorder::ClassUse;
 
 use crate::frameworks::Mark;
 use crate::world::{Class, ClassId, Constraint, LinkError, MemberId, Method};
@@ -25,15 +26,50 @@ pub(crate) struct Summary<'w> {
     sites: Box<[Site]>,
     targets: Box<[Target]>,
     pub faults: Vec<Fault<'w>>,
+    /// Sorted by method.
     pub fault_sites: Vec<FaultSite>,
+    /// The handlers that recover from something, sorted by method.
+    handlers: Box<[(u32, Range<u32>, Throwables)]>,
+    /// Its strings that look like the names of classes, and that name none.
+    pub absent_names: Vec<Name>,
     pub absent_annotations: Vec<Name>,
     pub marks: Box<[Mark]>,
+    pub annotated: Option<Box<Annotated>>,
+}
+
+/// What the annotations of frameworks that have no model point to.
+#[derive(Default)]
+pub(crate) struct Annotated {
+    /// The classes among their values.
+    pub classes: Vec<ClassId>,
+    /// The methods that have one.
+    pub methods: Vec<u32>,
 }
 
 impl Summary<'_> {
     /// Those of all the methods.
     pub(crate) fn targets(&self) -> impl Iterator<Item = Target> {
         self.targets.iter().copied()
+    }
+
+    /// Each with its place in `fault_sites`.
+    pub(crate) fn fault_sites_of(&self, method: u32) -> impl Iterator<Item = (usize, &FaultSite)> {
+        let first = self.fault_sites.partition_point(|it| it.place.method < method);
+        (first..)
+            .zip(&self.fault_sites[first..])
+            .take_while(move |(_, it)| it.place.method == method)
+    }
+
+    /// What a method's own handlers recover from at an instruction.
+    pub(crate) fn caught_at(&self, method: u32, pc: u32) -> Throwables {
+        let first = self.handlers.partition_point(|it| it.0 < method);
+        let mut caught = Throwables::NONE;
+        for (_, range, recovered) in self.handlers[first..].iter().take_while(|it| it.0 == method) {
+            if range.contains(&pc) {
+                caught |= *recovered;
+            }
+        }
+        caught
     }
 
     pub(crate) fn sites(
@@ -50,10 +86,11 @@ impl Summary<'_> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Body {
     sites_end: u32,
-    /// Whether its result has a type in which a probe's answer is passed on.
-    pub returns_answer: bool,
-    /// Whether it asks for a class or member by name, or for the API level.
-    pub reflects: bool,
+    /// Whether it asks the platform for something that `values` knows the answer to, such as a
+    /// class by its name, or has a call that only `values` can follow.
+    pub asks_platform: bool,
+    /// Whether its result is of a kind in which an answer is passed on.
+    pub may_give_answer: bool,
     /// Whether one of its handlers recovers from a class that is absent or different.
     pub catches_linkage: bool,
     /// What its handlers catch while it goes through a `ServiceLoader`, if it makes one.
@@ -83,8 +120,12 @@ pub(crate) enum Target {
         owner: ClassId,
         resolved: MemberId,
     },
-    /// Reads a field that could hold the answer of a probe.
-    Flag(MemberId),
+    /// Reads a field that could hold an answer of the platform.
+    Read(MemberId),
+    /// Writes a field that is not final, and whose value is followed.
+    Write(MemberId),
+    /// A class literal, which loads the class.
+    Literal(ClassId),
     /// A string that is the name of a class.
     Name(ClassId),
     /// A class literal of a type that has a file in `META-INF/services`.

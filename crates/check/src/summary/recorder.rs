@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use parentage_base::descriptor::FieldType;
 use parentage_base::{Name, Signature, Throwable, Throwables, name};
 use parentage_link::resolve::{
     Dependency, FieldAccess, Invoke, ResolvedClass, ensure_instantiable,
@@ -11,11 +10,13 @@ use parentage_link::resolve::{
 use parentage_link::select::select_special;
 use parentage_link::{Class as _, Hierarchy as _};
 
+use super::handlers::Handlers;
 use super::{
     Body, Fault, FaultSite, MemberName, MemberRef, Place, Problem, Resolved, Site, Summary, Target,
 };
-use crate::probe::is_reflective_lookup;
+use crate::frameworks::groovy;
 use crate::services::Services;
+use crate::values::{is_followed, is_question, may_give_answer};
 use crate::world::{Class, Field, LinkError, Linker, Method, Unloadable};
 
 /// Space that one thread reuses from class to class.
@@ -50,7 +51,7 @@ pub(crate) enum ClassUse {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Plain,
-    Reflects,
+    AsksPlatform,
     LoadsServices,
     Iterates,
 }
@@ -70,6 +71,7 @@ pub(super) struct Recorder<'s, 'w> {
     scratch: &'s mut Scratch,
     summary: Summary<'w>,
     bodies: Vec<Body>,
+    handlers: Vec<(u32, Range<u32>, Throwables)>,
     body: Body,
     role: Role,
     needs_instance: bool,
@@ -95,16 +97,24 @@ impl<'s, 'w> Recorder<'s, 'w> {
             scratch,
             summary,
             bodies,
+            handlers: Vec::new(),
             body,
             role: Role::Plain,
             needs_instance: false,
         }
     }
 
-    pub(super) fn finish(self) -> Summary<'w> {
+    pub(super) fn finish(mut self) -> Summary<'w> {
+        self.summary.fault_sites.sort_by_key(|it| it.place.method);
         let (sites, targets) =
             (self.scratch.sites.as_slice().into(), self.scratch.targets.as_slice().into());
-        Summary { bodies: self.bodies.into(), sites, targets, ..self.summary }
+        Summary {
+            bodies: self.bodies.into(),
+            handlers: self.handlers.into(),
+            sites,
+            targets,
+            ..self.summary
+        }
     }
 
     /// Gathers what `resolve` records. `needs_instance` is whether the use takes a receiver.
@@ -154,25 +164,33 @@ impl<'s, 'w> Recorder<'s, 'w> {
         }
         match outcome.role {
             Role::Plain => {}
-            Role::Reflects => self.body.reflects = true,
-            Role::LoadsServices => self.body.loads_services = Some(caught),
+            Role::AsksPlatform => self.body.asks_platform = true,
+            Role::LoadsServices => {
+                (self.body.loads_services, self.body.asks_platform) = (Some(caught), true)
+            }
             Role::Iterates => {
                 self.body.loads_services = self.body.loads_services.map(|it| it | caught)
             }
         }
     }
 
-    pub(super) fn end_method(&mut self, catches_linkage: bool) {
+    pub(super) fn end_method(&mut self, handlers: Option<&Handlers>) {
         let sites_end = self.scratch.sites.len() as u32;
         let sites = sites_end - self.bodies.last().map_or(0, |it| it.sites_end);
         self.class.account().keep(size_of::<Site>() * sites as usize);
-        let descriptor = self.class.method(self.bodies.len() as u32).signature.descriptor;
-        let answers = [&b")Z"[..], b")Ljava/lang/Boolean;", b")Ljava/lang/Class;"];
-        let returns_answer = answers.iter().any(|result| descriptor.ends_with(result));
+        let method = self.bodies.len() as u32;
+        for (range, recovered) in handlers.into_iter().flat_map(|it| &it.recovering) {
+            self.handlers.push((method, range.clone(), *recovered));
+        }
+        let catches_linkage = handlers.is_some_and(Handlers::catch_linkage_errors);
+        let declared = self.class.method(method);
+        let may_give_answer = handlers.is_some()
+            && (self.body.asks_platform
+                || may_give_answer(declared.flags.is_static(), declared.signature.descriptor));
         self.bodies.push(Body {
             sites_end,
             catches_linkage,
-            returns_answer,
+            may_give_answer,
             ..std::mem::take(&mut self.body)
         });
     }
@@ -201,7 +219,8 @@ impl<'s, 'w> Recorder<'s, 'w> {
             self.add_if_user(class, Target::Instantiate(class.id()));
             return Ok(());
         }
-        self.add_if_user(class, Target::Load(class.id()));
+        let target = if usage == ClassUse::Literal { Target::Literal } else { Target::Load };
+        self.add_if_user(class, target(class.id()));
         if usage == ClassUse::Literal && self.services.is_service(class.name()) {
             self.add(Target::Service(class.id()));
         }
@@ -217,7 +236,7 @@ impl<'s, 'w> Recorder<'s, 'w> {
         // Any number of references may share one long name.
         self.class.account().spend((member.name.len() + member.descriptor.len()) / 8);
         match resolved {
-            Ok(Resolved::Field(..)) if member.is_api_level() => self.role = Role::Reflects,
+            Ok(Resolved::Field(..)) if member.is_api_level() => self.role = Role::AsksPlatform,
             Ok(Resolved::Field(access, field)) => {
                 self.keep_constraints(field.class, || Some(member.into()));
                 self.use_field(field, access);
@@ -237,8 +256,16 @@ impl<'s, 'w> Recorder<'s, 'w> {
         if field.class != self.class && access.is_static() {
             self.add(Target::Initialize(field.class.id()));
         }
-        if !access.is_write() && could_be_flag(access, field.signature().descriptor) {
-            self.add(Target::Flag(field.into()));
+        let descriptor = field.signature().descriptor;
+        if !is_followed(access.is_static(), descriptor) {
+            return;
+        }
+        if access.is_write() {
+            if !field.flags().is_final() {
+                self.add(Target::Write(field.into()));
+            }
+        } else if access.is_static() || matches!(descriptor, b"Z" | b"Ljava/lang/Class;") {
+            self.add(Target::Read(field.into()));
         }
     }
 
@@ -247,9 +274,11 @@ impl<'s, 'w> Recorder<'s, 'w> {
         let (is_platform, flags) = (resolved.class.is_platform(), resolved.flags());
         if is_platform {
             self.role = role_of(resolved);
-            if flags.is_static() || resolved.signature().name == name::INIT {
-                self.call_jdk_loader(resolved);
-            }
+            self.call_jdk_loader(resolved);
+        } else if flags.is_static()
+            && groovy::leads_to_call_sites(resolved.class.name(), resolved.signature().name)
+        {
+            self.role = Role::AsksPlatform;
         }
         let callee = match invoke {
             Invoke::Static | Invoke::Direct => resolved,
@@ -274,10 +303,10 @@ impl<'s, 'w> Recorder<'s, 'w> {
     }
 
     fn call_jdk_loader(&mut self, method: Method<'w>) {
-        if let Some(service) = self.services.loaded_by(method)
-            && let Ok(service) = self.linker.find_class(self.class.loader(), service)
-        {
-            self.add(Target::JdkService(service.id()));
+        for service in self.services.loaded_by(method) {
+            if let Ok(service) = self.linker.find_class(self.class.loader(), service) {
+                self.add(Target::JdkService(service.id()));
+            }
         }
     }
 
@@ -339,6 +368,9 @@ impl<'s, 'w> Recorder<'s, 'w> {
         internal.extend(text.iter().map(|&byte| if byte == b'.' { b'/' } else { byte }));
         let catalog = self.linker.world.catalog;
         let named = catalog.find(self.class.loader(), internal);
+        if named.is_none() && name::looks_like_class_name(text) {
+            self.summary.absent_names.push(internal[..].into());
+        }
         let named = named.filter(|&id| id != self.class.id() && !catalog.entry(id).is_platform());
         self.scratch.targets.extend(named.map(Target::Name));
     }
@@ -428,13 +460,7 @@ fn role_of(method: Method<'_>) -> Role {
     match (method.class.name(), method.signature().name) {
         (b"java/util/ServiceLoader", b"load" | b"loadInstalled") => Role::LoadsServices,
         (b"java/util/Iterator", b"next" | b"hasNext") => Role::Iterates,
-        (class, name) if is_reflective_lookup(class, name) => Role::Reflects,
+        (class, method) if is_question(class, method) => Role::AsksPlatform,
         _ => Role::Plain,
     }
-}
-
-/// A probe's answer is kept as a boolean, as an API level, or as what it found or made, or null.
-fn could_be_flag(access: FieldAccess, descriptor: &[u8]) -> bool {
-    matches!(descriptor, b"Z" | b"Ljava/lang/Class;")
-        || access.is_static() && matches!(FieldType(descriptor).tag(), b'L' | b'I')
 }

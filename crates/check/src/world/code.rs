@@ -4,7 +4,7 @@ use parentage_base::{Declaration, Signature};
 use parentage_classfile::ClassFile;
 use parentage_dex::ClassDef;
 
-use super::{Account, Method};
+use super::Account;
 use crate::summary::{MemberName, MemberRef, Reference, Usage, member_ref};
 
 self_cell::self_cell!(
@@ -27,6 +27,14 @@ pub(crate) enum Code<'p> {
 }
 
 impl Code<'_> {
+    /// Roughly the bytes that it keeps. A dex file is in memory anyway.
+    pub(crate) fn footprint(&self) -> usize {
+        match self {
+            Self::File(parsed) => 2 * parsed.borrow_owner().len(),
+            Self::Dex(_) => size_of::<Self>(),
+        }
+    }
+
     pub(crate) fn source_file(&self) -> Option<&[u8]> {
         match self {
             Self::File(parsed) => parsed.file().source_file(),
@@ -66,15 +74,6 @@ impl Code<'_> {
             first = first.take().or_else(|| (user == method).then(|| member.into()))
         });
         first
-    }
-
-    /// The enums whose ordinals a method takes, which is how it switches on one.
-    pub(crate) fn switched_enums(&self, method: Method<'_>) -> Vec<parentage_base::Name> {
-        let mut enums = Vec::new();
-        self.for_each_member(method.class.account(), |user, it| {
-            enums.extend((user == method.index && it.name == b"ordinal").then(|| it.class.into()));
-        });
-        enums
     }
 
     fn for_each_member(&self, account: &Account<'_>, mut visit: impl FnMut(u32, MemberRef<'_>)) {

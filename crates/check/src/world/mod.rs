@@ -17,8 +17,8 @@ mod stubs;
 
 use std::sync::OnceLock;
 
-use parentage_base::Throwable;
 use parentage_base::limits::MAX_CHECK_STEPS_PER_CLASS;
+use parentage_base::{AccessFlags, Throwable};
 use parentage_link::select::{Selection, select_interface, select_virtual};
 use parentage_link::{Class as _, Profile};
 use parentage_program::{LoaderId, Platform, Program, SourceId};
@@ -32,6 +32,7 @@ pub(crate) use linker::{Constraint, Defect, Linker, Unloadable};
 pub(crate) use meter::Account;
 pub(crate) use modules::{LayerFault, Module};
 pub(crate) use parse::ParseDefect;
+pub(crate) use stand_ins::is_of_platform;
 
 use crate::Error;
 use crate::names::Names;
@@ -161,6 +162,21 @@ impl<'w> World<'w> {
         } else {
             select_virtual(self.profile, receiver, resolved)
         }
+    }
+
+    /// Whether `user` may call `setAccessible` on a member of `owner` that has these flags.
+    pub(crate) fn may_set_accessible(
+        &self,
+        user: Class<'w>,
+        owner: Class<'w>,
+        flags: AccessFlags,
+    ) -> bool {
+        let (modules, package) = (&self.catalog.modules, owner.declared().package());
+        let is_public = owner.flags().is_public()
+            && (flags.is_public()
+                || flags.is_protected() && flags.is_static() && user.is_subclass_of(owner));
+        modules.is_open_to(owner.source(), package, user.source())
+            || is_public && modules.check_access(user.source(), owner.source(), package).is_ok()
     }
 
     /// Every use of the world's classes must be inside this.

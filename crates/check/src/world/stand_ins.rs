@@ -67,7 +67,7 @@ pub(super) fn needed<'p>(
     needed
 }
 
-fn is_of_platform(class: &[u8]) -> bool {
+pub(crate) fn is_of_platform(class: &[u8]) -> bool {
     let is_in = |packages: &[&[u8]]| packages.iter().any(|it| class.starts_with(it));
     is_in(&PLATFORM_PACKAGES) && !is_in(&LIBRARY_PACKAGES)
 }

@@ -166,6 +166,12 @@ mirror! {
         ShadowedClass,
         /// A loader and its ancestor both define it, and both copies are used.
         SplitIdentity,
+        /// It calls `setAccessible` on a member of a package that is not open to it.
+        ClosedPackage,
+        /// It casts the system class loader to a class that it is not of.
+        SystemLoaderCast,
+        /// It loads a native library that another loader loads too.
+        SharedNativeLibrary,
         /// It reads a resource of its own jar, and gets another jar's.
         HiddenResource,
         /// Modules require each other, or one cannot see a service that it names.

@@ -48,6 +48,7 @@ fn json_names_the_reference_and_its_copies() {
             ],
             "reached_by": ["Main.main"],
             "fix": "put new-2.0.jar before old-1.0.jar",
+            "why": "the entry points reach it, and nothing catches the error",
         })
     );
 }

@@ -85,3 +85,42 @@ fn guards_that_libraries_write_are_followed() {
     );
     assert_eq!(errors(r#"Util.type("Default").newInstance();"#), ["missing-class Default"]);
 }
+
+#[test]
+fn image_readers_and_drivers_are_made_by_the_jdk() {
+    let folder = program("javax.imageio.ImageIO.getReaderFormatNames();", &[]);
+    folder.write("app/META-INF/services/javax.imageio.spi.ImageReaderSpi", "Gone\n");
+    assert_eq!(folder.errors("--main Main app"), ["broken-service Gone"]);
+    assert!(folder.tool("java", "-cp app Main").stderr.contains("ServiceConfigurationError"));
+
+    let driver = "import java.sql.*; public class Db implements Driver {
+        static { try { DriverManager.registerDriver(new Db()); } catch (SQLException e) { } }
+        public Connection connect(String url, java.util.Properties info) { Gone.a(); return null; }
+        public boolean acceptsURL(String url) { return true; }
+        public DriverPropertyInfo[] getPropertyInfo(String url, java.util.Properties info) { return null; }
+        public int getMajorVersion() { return 1; }
+        public int getMinorVersion() { return 0; }
+        public boolean jdbcCompliant() { return false; }
+        public java.util.logging.Logger getParentLogger() { return null; }
+    }";
+    let folder =
+        program(r#"java.sql.DriverManager.getConnection("jdbc:db");"#, &[("Db.java", driver)]);
+    assert_eq!(folder.errors("--main Main app"), NO_ERRORS);
+    folder.write("app/META-INF/services/java.sql.Driver", "Db\n");
+    assert_eq!(folder.errors("--main Main app"), ["missing-class Db"]);
+    assert!(folder.tool("java", "-cp app Main").stderr.contains("NoClassDefFoundError: Gone"));
+}
+
+#[test]
+fn a_native_library_belongs_to_one_loader() {
+    let dial = r#"public class Dial { static { System.loadLibrary("volume"); } }"#;
+    let folder = Folder::new();
+    folder.javac("dial", "", &[("Dial.java", dial)]);
+    let findings = |loaders: &[&str]| {
+        let loader = |name| format!("[[loader]]\nname = \"{name}\"\npath = [\"dial\"]\n");
+        folder.write("loaders.toml", loaders.iter().map(loader).collect::<String>());
+        folder.run("check --format json --loaders loaders.toml").findings()
+    };
+    assert_eq!(findings(&["mixer"]), [""; 0]);
+    assert_eq!(findings(&["mixer", "player"]), ["warning shared-native-library Dial"]);
+}

@@ -16,6 +16,7 @@ mod explain;
 mod fixes;
 mod formats;
 mod frameworks;
+mod groovy;
 mod launch_lines;
 mod library;
 mod linking;
@@ -34,6 +35,7 @@ mod support;
 mod tomcat;
 mod tree;
 mod triage;
+mod values;
 mod which;
 
 use parentage_base::AccessFlags;

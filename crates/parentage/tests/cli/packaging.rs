@@ -108,15 +108,17 @@ fn a_library_may_declare_an_absent_class_optional() {
         ("META-INF/MANIFEST.MF", imports(";resolution:=optional"), 0, "Import-Package makes"),
         ("META-INF/MANIFEST.MF", imports(""), 1, "org.paint.Red is not found"),
         ("META-INF/proguard/a.pro", "-dontwarn org.**".into(), 0, "-dontwarn makes"),
-        ("META-INF/proguard/a.pro", "-dontwarn org.*".into(), 1, "is not found"),
+        ("META-INF/proguard/a.pro", "-dontwarn org.*".into(), 0, "nothing shows that the library"),
     ] {
         let folder = Folder::new();
         folder.jar("app.jar", [("Main", &caller("Main", "Lib", &["a"]))]);
         let mut class = ClassWriter::new("Lib");
         let call = class.method_ref("org/paint/Red", "a", "()V");
-        class
-            .method(PUBLIC_STATIC, "a", "()V")
-            .code(Body::new(0, 0).op_u16(Opcode::Invokestatic, call).op(Opcode::Return));
+        // The call is behind a choice that cannot be decided.
+        let test = class.method_ref("java/lang/Thread", "interrupted", "()Z");
+        let code = Body::new(1, 0).op_u16(Opcode::Invokestatic, test).branch(Opcode::Ifeq, 9);
+        let code = code.op_u16(Opcode::Invokestatic, call).op(Opcode::Return);
+        class.version(49).method(PUBLIC_STATIC, "a", "()V").code(code);
         folder.write(
             "lib.jar",
             JarBuilder::new().file("Lib.class", class.finish()).file(file, &text).to_bytes(),

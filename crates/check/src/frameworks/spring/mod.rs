@@ -175,3 +175,9 @@ pub(crate) fn lists_auto_configurations(key: &[u8]) -> bool {
 pub(crate) fn marks_configuration(annotation: &[u8]) -> bool {
     matches!(annotation, names::CONFIGURATION | names::IMPORT | names::COMPONENT_SCAN)
 }
+
+/// Whether an annotation is one that makes a class a whole application.
+pub(crate) fn marks_application(annotation: &[u8]) -> bool {
+    annotation == names::ENABLE_AUTO_CONFIGURATION
+        || annotation.ends_with(b"/SpringBootApplication")
+}

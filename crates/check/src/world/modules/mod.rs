@@ -115,7 +115,6 @@ impl<'p> Modules<'p> {
     /// Whether code in the source `user` may call `setAccessible` on any member of a class that
     /// is in `package` of the source `owner`, as `Module.isOpen` says. What is in no named module
     /// is open to all, and so is everything on JDK 8.
-    #[allow(dead_code)]
     pub(crate) fn is_open_to(&self, owner: SourceId, package: &[u8], user: SourceId) -> bool {
         let [owner, user] = [owner, user].map(|it| self.places.get(&it).copied());
         if owner.is_none() || owner == user {

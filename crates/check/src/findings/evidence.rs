@@ -1,0 +1,212 @@
+//! Whether an absent class was meant to be there.
+//!
+//! Every library names classes that most programs leave out, and a path to some of them stays open
+//! because an input decides it. So that a path is open does not make an error. It takes evidence.
+
+use parentage_base::name;
+
+use super::Findings;
+use super::verdict::{Reason, Verdict};
+use crate::intent::Need;
+use crate::reach::{Choice, Doubt, Exposure};
+use crate::report::Severity;
+use crate::values::Setting;
+use crate::world::ClassId;
+
+/// With at least so many classes of a jar using a library, it is not just one adapter's.
+const WIDELY_USED: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Evidence {
+    Certain,
+    OwnCode,
+    InApp,
+    Required,
+    Listed,
+    WidelyUsed,
+    PackageIsThere,
+    Relocated,
+    Optional,
+    Off,
+    Probed,
+    Lacking,
+}
+
+impl Evidence {
+    fn severity(self) -> Severity {
+        match self {
+            Self::Optional => Severity::Note,
+            Self::Off | Self::Probed | Self::Lacking => Severity::Warning,
+            _ => Severity::Error,
+        }
+    }
+
+    pub(super) fn why(self) -> &'static str {
+        match self {
+            Self::Certain => "no choice stands between an entry point and it",
+            Self::OwnCode => "the program's own code uses the class",
+            Self::InApp => "the entry points reach it, and an app must have what its code uses",
+            Self::Required => "the jar that uses the class declares that it needs it",
+            Self::Listed => "the program lists a jar for it, which is not there",
+            Self::WidelyUsed => "its jar uses the absent library widely, near the entry points",
+            Self::PackageIsThere => "another jar has the package, so it should have the class too",
+            Self::Relocated => "its jar holds the class under another name",
+            Self::Optional => "its jar declares the library optional, and a choice leads to it",
+            Self::Off => "it needs a setting that nothing is seen to turn on",
+            Self::Probed => "its jar probes for the library, and a choice leads to it",
+            Self::Lacking => {
+                "a choice leads to it, and nothing shows that the library should be there"
+            }
+        }
+    }
+}
+
+impl Findings<'_, '_> {
+    /// Revises the verdict on an absent class that `user` refers to.
+    pub(super) fn weigh_absence(
+        &self,
+        verdict: Verdict,
+        user: ClassId,
+        absent: &[u8],
+        exposure: Exposure,
+    ) -> Verdict {
+        let evidence = match verdict.reason {
+            Reason::Reached | Reason::Guessed if self.is_supplied_by_host(absent) => {
+                return Verdict::note(Reason::SuppliedByHost);
+            }
+            Reason::Reached
+                if self.is_behind_field(exposure.doubt)
+                    && self.is_needed_by_own_code(user, absent, exposure.doubt) =>
+            {
+                Evidence::OwnCode
+            }
+            Reason::Reached => self.evidence_on_path(user, absent, exposure.doubt),
+            Reason::Guessed
+                if !exposure.doubt.is_off
+                    && self.is_needed_by_own_code(user, absent, exposure.doubt) =>
+            {
+                Evidence::OwnCode
+            }
+            _ => return verdict,
+        };
+        evidence.into()
+    }
+
+    /// The same for a class that is looked up by its name. Code that does so is mostly prepared for
+    /// its absence, in ways that cannot be seen, so it takes more.
+    pub(super) fn weigh_absent_name(
+        &self,
+        verdict: Verdict,
+        user: ClassId,
+        absent: &[u8],
+        exposure: Exposure,
+    ) -> Verdict {
+        let (source, doubt) = (self.world.entry(user).source, exposure.doubt);
+        let is_beside = |twin: ClassId| self.world.entry(twin).source == source;
+        let evidence = match verdict.reason {
+            Reason::Reached if self.is_supplied_by_host(absent) => {
+                return Verdict::note(Reason::SuppliedByHost);
+            }
+            Reason::Reached if doubt.is_off => Evidence::Off,
+            Reason::Reached if doubt.choices == 0 => Evidence::Certain,
+            Reason::Reached if self.reach.class(user).is_entry => Evidence::OwnCode,
+            Reason::Reached
+                if doubt.choices <= Doubt::REMOTE
+                    && self.relocated_twin(source, absent).is_some_and(is_beside) =>
+            {
+                Evidence::Relocated
+            }
+            Reason::Reached => Evidence::Lacking,
+            _ => return verdict,
+        };
+        evidence.into()
+    }
+
+    /// Parsers of command lines turn such a setting on, by reflection.
+    fn is_behind_field(&self, doubt: Doubt) -> bool {
+        match doubt.choice {
+            Some(Choice::Setting(id)) if doubt.is_off => {
+                matches!(self.evaluator.interner.setting(id), Setting::Field(_))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_supplied_by_host(&self, absent: &[u8]) -> bool {
+        self.world.program.unnamed_hosts.iter().any(|it| it.supplies(absent))
+    }
+
+    fn evidence_on_path(&self, user: ClassId, absent: &[u8], doubt: Doubt) -> Evidence {
+        let source = self.world.entry(user).source;
+        if doubt.choices == 0 {
+            return Evidence::Certain;
+        }
+        let need = self.intents.need(source, absent);
+        let is_entry = self.reach.class(user).is_entry;
+        // R8 refuses to build an app that lacks a class, unless it is told not to mind.
+        if self.world.program.platform.android().is_some() {
+            return match need {
+                Some(Need::Optional(_)) if !is_entry => Evidence::Optional,
+                _ if doubt.is_off && !crate::world::is_of_platform(absent) => Evidence::Off,
+                _ => Evidence::InApp,
+            };
+        }
+        let usage = self.usage(user, absent);
+        let is_optional = matches!(need, Some(Need::Optional(_))) && !is_entry;
+        // A jar that is of no use without a library needs it, whatever it declares.
+        if is_optional && (doubt.is_off || usage.is_probed || !usage.pervades_jar) {
+            return Evidence::Optional;
+        }
+        let is_near = doubt.choices <= Doubt::NEAR && usage.classes >= WIDELY_USED
+            || doubt.choices <= Doubt::FAIRLY_NEAR && usage.reached_classes >= WIDELY_USED;
+        let is_remote = doubt.choices > Doubt::REMOTE;
+        if doubt.is_off {
+            Evidence::Off
+        } else if self.ownership.is_own(user)
+            && (is_entry
+                || !usage.is_probed
+                || usage.classes >= WIDELY_USED && doubt.choices <= Doubt::FAIRLY_NEAR)
+        {
+            Evidence::OwnCode
+        } else if matches!(need, Some(Need::Required(_))) && !is_remote && !usage.is_caught {
+            Evidence::Required
+        } else if usage.is_probed {
+            Evidence::Probed
+        } else if self.intents.is_in_listed_jar(absent) && !is_remote {
+            Evidence::Listed
+        } else if is_near && !matches!(need, Some(Need::Provided))
+            || usage.pervades_jar && !is_remote
+        {
+            Evidence::WidelyUsed
+        } else if !is_remote && self.is_package_of_another_jar(source, name::package_of(absent)) {
+            Evidence::PackageIsThere
+        } else {
+            Evidence::Lacking
+        }
+    }
+
+    /// For a use that only a guess or a field leads to.
+    fn is_needed_by_own_code(&self, user: ClassId, absent: &[u8], doubt: Doubt) -> bool {
+        if doubt.choices > Doubt::REMOTE
+            || !self.ownership.is_own(user)
+            || self.world.program.platform.android().is_some()
+        {
+            return false;
+        }
+        match self.intents.need(self.world.entry(user).source, absent) {
+            Some(Need::Optional(_) | Need::Provided) => false,
+            Some(Need::Required(_)) => true,
+            None => {
+                let usage = self.usage(user, absent);
+                (usage.classes >= WIDELY_USED || self.intents.is_in_listed_jar(absent))
+                    && !usage.is_probed
+            }
+        }
+    }
+}
+
+impl From<Evidence> for Verdict {
+    fn from(evidence: Evidence) -> Self {
+        Self { severity: evidence.severity(), reason: Reason::Absence(evidence) }
+    }
+}

@@ -1,0 +1,69 @@
+//! Where the walk starts.
+
+use parentage_base::{AccessFlags, name};
+use parentage_link::Class as _;
+
+use super::Path;
+use super::walk::Walk;
+use crate::entry::{EntryPoints, lookup_main};
+
+impl Walk<'_, '_, '_> {
+    /// Walks all that the entry points reach.
+    pub(super) fn enter(&mut self, entries: &EntryPoints) {
+        let start = Path::START;
+        for &id in entries.mains.iter().chain(&entries.classes) {
+            self.reach.classes[id.index()].is_entry = true;
+        }
+        for agent in &entries.agents {
+            self.reach.classes[agent.class.index()].is_entry = true;
+            if self.initialize(agent.class, start).is_some()
+                && let Some(method) = agent.method.and_then(|it| self.linkage.world.method(it))
+            {
+                self.call(method, start);
+            }
+        }
+        for &id in &entries.mains {
+            if let Some(main) = self.initialize(id, start).and_then(lookup_main) {
+                if !main.flags().is_static() {
+                    self.construct(id, start);
+                }
+                self.call(main, start);
+            }
+        }
+        self.start_frameworks(entries, start);
+        let mut inner = Vec::new();
+        for &id in &entries.classes {
+            // What is an entry only for want of others keeps the guards that all of its users have.
+            let is_component = entries.components.contains(&id);
+            let survey = self.reach.survey.as_ref().filter(|_| entries.is_assumed(id));
+            let (is_assumed, surveyed) =
+                (survey.is_some(), survey.map(|it| *it.class(id)).unwrap_or_default());
+            if surveyed.loaded.exposure.or(surveyed.failed.exposure).is_skipped() {
+                continue;
+            }
+            let Some(class) = self.initialize(id, start) else { continue };
+            for method in class.methods() {
+                if is_assumed && self.reach.has_only_guarded_callers(method.into()) {
+                    continue;
+                }
+                let is_open = if is_component {
+                    method.signature().name == name::INIT
+                } else {
+                    !method.flags().intersects(AccessFlags::PRIVATE | AccessFlags::SYNTHETIC)
+                };
+                if is_open { self.call(method, start) } else { inner.push(method) }
+            }
+            if class.is_concrete() && !surveyed.instantiated.exposure.is_skipped() {
+                self.instantiate(id, start);
+            }
+        }
+        // A method that outsiders do not call keeps its callers' guards, if it has any callers.
+        for method in inner {
+            self.run();
+            if !self.reach.method(method.into()).exposure.is_reached() {
+                self.call(method, start);
+            }
+        }
+        self.run();
+    }
+}

@@ -1,0 +1,161 @@
+//! What comes of evaluating one method with some of its arguments known.
+
+use std::num::NonZeroU32;
+
+use parentage_base::{Throwable, Throwables};
+
+use super::frame::AbsentName;
+use super::{SettingId, Shape, TextId, Value};
+use crate::world::{ClassId, MemberId};
+
+/// Stands for a method together with what is known of its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct EvaluationId(NonZeroU32);
+
+impl EvaluationId {
+    pub(super) fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// When an instruction runs, given that its method does. The surest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gate {
+    /// On every path that returns.
+    Always,
+    /// On some paths.
+    Sometimes,
+    /// Only if a setting does not have its default.
+    IfChanged(SettingId),
+    Never,
+}
+
+/// What an instruction does that its reference alone does not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// The callee gets these known arguments.
+    Passes(EvaluationId),
+    /// The receiver of a virtual call is of this class. There may be several of these.
+    CallsOn(ClassId),
+    /// A cast or an `instanceof` of null, which resolves no class.
+    SkipsClass,
+    /// A cast to an absent class of what may be null, as it must be in a program that works.
+    NeedsInstance,
+    /// Makes a lambda, which someone else calls.
+    MakesLambda,
+    /// A lambda that is made here goes straight to a method that calls it under a handler.
+    SheltersLambda(Throwables),
+    SheltersInstance(ClassId, Throwables),
+    Sets(SettingId, Shape),
+    /// A class's name is looked up or compared here, so that it need not be guessed at.
+    UsesName(TextId),
+    Loads(ClassId),
+    Initializes(ClassId),
+    Constructs(ClassId),
+    /// Calls a method or a constructor by reflection.
+    Invokes(MemberId),
+    LoadsService(ClassId),
+    LoadsLibrary(TextId),
+    /// Groovy calls a method by its name, on this class or on an instance of it, if that is known.
+    CallsByName(TextId, Option<ClassId>),
+    Fails(ReflectionFault),
+}
+
+/// A use of reflection that must throw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ReflectionFault {
+    /// A lookup of an absent class by this name.
+    AbsentClass(TextId),
+    ClosedMethod(MemberId),
+    ClosedField(MemberId),
+    /// The launcher's loader is cast to this class.
+    SystemLoaderCast(ClassId),
+}
+
+impl ReflectionFault {
+    pub(crate) fn throws(self) -> Throwable {
+        match self {
+            Self::AbsentClass(_) => Throwable::ClassNotFound,
+            Self::ClosedMethod(_) | Self::ClosedField(_) => Throwable::InaccessibleObject,
+            Self::SystemLoaderCast(_) => Throwable::ClassCast,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effect {
+    pub pc: u32,
+    pub gate: Gate,
+    pub action: Action,
+}
+
+/// A reference that fails on every path through a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Failure(pub Throwable);
+
+pub(crate) struct Evaluation {
+    /// Each holds from its offset up to the next one's. Before the first, the gate is `Always`.
+    pub(super) gates: Box<[(u32, Gate)]>,
+    /// Sorted by offset.
+    pub effects: Box<[Effect]>,
+    pub(super) ending: Ending,
+    pub(super) failure: Option<Failure>,
+    /// The parameters that would tell more if they were known.
+    pub(super) useful_parameters: u8,
+    /// Whether it looked a class or a member up, or asked for the API level, and got an answer.
+    pub(super) has_probed: bool,
+    /// Whether it asks the platform about something that a parameter names.
+    pub(super) asks_about_parameters: bool,
+    /// Whether such a lookup found what it asked for.
+    pub(super) has_found: bool,
+    /// The parameters on which it makes calls under a handler, and what that catches.
+    pub(super) sheltered: (u8, Throwables),
+    /// What it leaves in fields of its own class, by their indices. `None` for a constructor that
+    /// leaves that to another.
+    pub(super) stores: Option<Box<[(u32, Value)]>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Ending {
+    Returns(Value),
+    /// It never returns. If that is for want of a class, this has the name.
+    Throws(Shape, Option<AbsentName>),
+}
+
+impl Evaluation {
+    /// That of a method which cannot be followed: anything may run, and anything may come of it.
+    pub(super) fn opaque() -> Self {
+        Self {
+            gates: Box::default(),
+            effects: Box::default(),
+            ending: Ending::Returns(Value::UNKNOWN),
+            failure: None,
+            useful_parameters: 0,
+            has_probed: false,
+            asks_about_parameters: false,
+            has_found: false,
+            sheltered: (0, Throwables::NONE),
+            stores: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn gate(&self, pc: u32) -> Gate {
+        let before = &self.gates[..self.gates.partition_point(|&(start, _)| start <= pc)];
+        before.last().map_or(Gate::Always, |&(_, gate)| gate)
+    }
+
+    #[inline]
+    pub(crate) fn effects_at(&self, pc: u32) -> &[Effect] {
+        let rest = &self.effects[self.effects.partition_point(|it| it.pc < pc)..];
+        &rest[..rest.iter().take_while(|it| it.pc == pc).count()]
+    }
+
+    pub(crate) fn has(&self, pc: u32, action: Action) -> bool {
+        self.effects_at(pc).iter().any(|it| it.action == action)
+    }
+}
