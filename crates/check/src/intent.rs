@@ -60,6 +60,12 @@ impl Dependency {
             .then_some(claim)
     }
 
+    /// How well it fits a class, by its claim and by the words of its name. `package` has dots.
+    fn fit(&self, class: &[u8], package: &str) -> usize {
+        let claim = self.claim(class).unwrap_or(0);
+        claim.saturating_add(dependency_fit(&self.group, &self.artifact, package))
+    }
+
     fn coordinates(&self) -> String {
         match &self.version {
             Some(version) => format!("{}:{}:{version}", self.group, self.artifact),
@@ -79,10 +85,7 @@ impl<'p> Intents<'p> {
     pub(crate) fn absent_library(&self, user: SourceId, class: &[u8]) -> Option<String> {
         let (intent, package) = (self.of(user), name::dotted(name::package_of(class)));
         let inventory = self.inventory();
-        let fit = |it: &Dependency| {
-            let claim = it.claim(class).unwrap_or(0);
-            claim.saturating_add(dependency_fit(&it.group, &it.artifact, &package))
-        };
+        let fit = |it: &Dependency| it.fit(class, &package);
         let fits = intent.dependencies.iter().map(|it| (fit(it), (&it.group, &it.artifact)));
         if let Some((group, artifact)) = only_best(fits)
             && !inventory.has(artifact)
@@ -191,13 +194,7 @@ impl Intent {
             first.is_some_and(|it| !it.starts_with('!'))
         };
         // A POM comes first. Bundles mark imports optional to be lenient, even those that they need.
-        let fit = |it: &Dependency| {
-            it.claim(class).unwrap_or(0).saturating_add(dependency_fit(
-                &it.group,
-                &it.artifact,
-                &package,
-            ))
-        };
+        let fit = |it: &Dependency| it.fit(class, &package);
         // A dependency that is there only has a similar name, unless the package spells it out.
         let may_hold = |it: &Dependency| {
             !inventory.has(&it.artifact) || spells(name::package_of(class), &it.artifact)

@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -60,8 +60,6 @@ pub struct Program {
     pub main_class: Option<String>,
     /// The description's options, with what the manifest of a `-jar` adds.
     pub java: JavaOptions,
-    /// The system properties that `-D` sets.
-    pub properties: BTreeMap<String, String>,
     pub mapping: Option<Mapping>,
     /// What `java` or ART would pass over in silence.
     pub notices: Vec<String>,
@@ -102,8 +100,12 @@ impl Program {
         Ok(program)
     }
 
-    /// Whether a whole launch line describes it. Only then is a property that `properties` lacks
-    /// known to be unset at the start, and `arguments` all that `main` gets.
+    /// Whether a host that nobody has named would have a class.
+    pub fn is_supplied_by_host(&self, class: &[u8]) -> bool {
+        self.unnamed_hosts.iter().any(|it| it.supplies(class))
+    }
+
+    /// Whether a whole launch line describes it. Only then is `arguments` all that `main` gets.
     pub fn has_launch_line(&self) -> bool {
         self.java.launcher.is_some()
     }

@@ -71,7 +71,7 @@ impl Findings<'_, '_> {
         exposure: Exposure,
     ) -> Verdict {
         let evidence = match verdict.reason {
-            Reason::Reached | Reason::Guessed if self.is_supplied_by_host(absent) => {
+            Reason::Reached | Reason::Guessed if self.world.program.is_supplied_by_host(absent) => {
                 return Verdict::note(Reason::SuppliedByHost);
             }
             Reason::Reached
@@ -104,7 +104,7 @@ impl Findings<'_, '_> {
         let (source, doubt) = (self.world.entry(user).source, exposure.doubt);
         let is_beside = |twin: ClassId| self.world.entry(twin).source == source;
         let evidence = match verdict.reason {
-            Reason::Reached if self.is_supplied_by_host(absent) => {
+            Reason::Reached if self.world.program.is_supplied_by_host(absent) => {
                 return Verdict::note(Reason::SuppliedByHost);
             }
             Reason::Reached if doubt.is_off => Evidence::Off,
@@ -130,10 +130,6 @@ impl Findings<'_, '_> {
             }
             _ => false,
         }
-    }
-
-    fn is_supplied_by_host(&self, absent: &[u8]) -> bool {
-        self.world.program.unnamed_hosts.iter().any(|it| it.supplies(absent))
     }
 
     fn evidence_on_path(&self, user: ClassId, absent: &[u8], doubt: Doubt) -> Evidence {

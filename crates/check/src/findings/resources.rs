@@ -68,7 +68,7 @@ impl<'w> Findings<'_, 'w> {
 
     fn hidden_resources(&mut self) -> BTreeMap<(LoaderId, SourceId), Hidden<'w>> {
         let (program, catalog) = (self.world.program, self.world.catalog);
-        // A program's own copy is there to override a library's, and so is a patch's.
+        // A program's own copy is there to override a library's.
         let entries = self.linkage.checked.iter().filter(|&&id| self.reach.class(id).is_entry);
         let mut overriders: HashSet<_> = entries.map(|&id| catalog.entry(id).source).collect();
         let mut copies = HashMap::<&[u8], Vec<ResourceCopy>>::new();
@@ -79,7 +79,7 @@ impl<'w> Findings<'_, 'w> {
                 if element.origin == EntryOrigin::Platform || catalog.modules.of(source).is_some() {
                     continue;
                 }
-                // So is a folder or a jar of settings.
+                // A patch is there to override, and so is a folder or a jar of settings.
                 if element.origin == EntryOrigin::Patch || opened.classes().next().is_none() {
                     overriders.insert(source);
                 }

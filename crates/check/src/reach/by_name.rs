@@ -48,9 +48,8 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     fn call_on_any(&mut self, called: Name, path: Path) {
-        let methods = self.by_name.methods.get(&*called).cloned().unwrap_or_default();
-        if self.by_name.calls.entry(called).or_default().widen(path) {
-            for (class, method) in methods {
+        if self.by_name.calls.entry(called.clone()).or_default().widen(path) {
+            for (class, method) in self.by_name.methods.get(&*called).cloned().unwrap_or_default() {
                 self.call_on_receiver(class, method, path);
             }
         }

@@ -38,9 +38,6 @@ impl<'w> Evaluator<'_, 'w> {
             return None;
         }
         let id = self.special(constructor, &arguments, true)?;
-        let evaluation = self.evaluation(id);
-        let stores = evaluation.stores.as_deref()?;
-        let &(_, stored) = stores.iter().find(|&&(index, _)| index == field.index)?;
-        Some(stored.firm().shape)
+        Some(self.evaluation(id).stored(field.index)?.firm().shape)
     }
 }

@@ -155,6 +155,12 @@ impl Evaluation {
         &rest[..rest.iter().take_while(|it| it.pc == pc).count()]
     }
 
+    /// What it leaves in a field of its own class, if it writes that.
+    pub(super) fn stored(&self, field: u32) -> Option<Value> {
+        let &(_, value) = self.stores.as_deref()?.iter().find(|&&(index, _)| index == field)?;
+        Some(value)
+    }
+
     pub(crate) fn has(&self, pc: u32, action: Action) -> bool {
         self.effects_at(pc).iter().any(|it| it.action == action)
     }

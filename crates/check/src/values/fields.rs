@@ -77,9 +77,8 @@ impl<'w> Evaluator<'_, 'w> {
         for &writer in &writers {
             let Some(evaluation) = self.finished_evaluation(writer) else { return default };
             has_probed |= evaluation.has_probed;
-            let stores = evaluation.stores.as_deref().unwrap_or_default();
-            let stored = stores.iter().find(|&&(index, _)| index == field.index);
-            value = self.interner.join(value, stored.map_or(Value::UNKNOWN, |&(_, value)| value));
+            let stored = evaluation.stored(field.index).unwrap_or(Value::UNKNOWN);
+            value = self.interner.join(value, stored);
         }
         let is_assigned = value.shape != Shape::NULL || !writers.is_empty();
         if value.shape != Shape::Unknown && (has_probed || is_private_static && is_assigned) {
@@ -100,9 +99,10 @@ impl<'w> Evaluator<'_, 'w> {
             if std::rc::Rc::ptr_eq(&evaluation, &self.opaque) {
                 return Some((Value::UNKNOWN, false));
             }
-            let Some(stores) = &evaluation.stores else { continue };
-            let stored = stores.iter().find(|&&(index, _)| index == field.index);
-            let stored = stored.map_or(blank, |&(_, value)| value);
+            if evaluation.stores.is_none() {
+                continue;
+            }
+            let stored = evaluation.stored(field.index).unwrap_or(blank);
             value = Some(value.map_or(stored, |known| self.interner.join(known, stored)));
             has_probed |= evaluation.has_probed;
         }

@@ -291,7 +291,7 @@ impl<'w> Run<'_, '_, 'w> {
             Some(Reference::Catches(Some(class), _))
                 if world.entry(class).name == b"java/lang/SecurityException" =>
             {
-                world.program.properties.contains_key("java.security.manager")
+                world.program.java.properties.contains_key("java.security.manager")
                     || world.program.platform.android().is_some()
             }
             _ => true,

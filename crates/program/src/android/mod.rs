@@ -142,7 +142,6 @@ pub(crate) fn open(
         main_class: description.java.main_class.clone(),
         agents: Vec::new(),
         java: description.java.clone(),
-        properties: description.java.properties.clone(),
         mapping: mapping?,
         notices,
     })

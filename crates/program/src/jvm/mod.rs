@@ -100,7 +100,6 @@ impl Builder<'_> {
             loaders,
             application,
             main_class: java.main_class.clone(),
-            properties: java.properties.clone(),
             java,
             notices: notices.collect(),
         })

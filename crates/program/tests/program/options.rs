@@ -69,7 +69,7 @@ fn the_program_knows_its_properties_and_arguments() {
     let dir = Workspace::with_jars(&["a.jar"]);
     let line = "-D a=1 -Db=2 -- java -Db=x=y:z -Dflag -Dc:d=e -cp ~/a.jar p.M one -Dlate=1";
     let program = dir.open(&line.split(' ').collect::<Vec<_>>());
-    let properties: Vec<_> = program.properties.iter().map(|(k, v)| (&**k, &**v)).collect();
+    let properties: Vec<_> = program.java.properties.iter().map(|(k, v)| (&**k, &**v)).collect();
     assert_eq!(properties, [("a", "1"), ("b", "x=y:z"), ("c:d", "e"), ("flag", "")]);
     assert_eq!(program.arguments(), ["one", "-Dlate=1"]);
     assert!(program.has_launch_line() && !dir.open(&["~/a.jar"]).has_launch_line());

@@ -92,7 +92,7 @@ impl<'a, 'w> ClassPath<'a, 'w> {
     pub(super) fn is_present(&self, name: &[u8]) -> Outcome {
         if self.load(name).is_some() {
             Outcome::Holds
-        } else if self.world.program.unnamed_hosts.iter().any(|it| it.supplies(name)) {
+        } else if self.world.program.is_supplied_by_host(name) {
             Outcome::Undecided
         } else {
             Outcome::Fails

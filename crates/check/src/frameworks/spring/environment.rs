@@ -276,7 +276,7 @@ fn canonical(key: &str) -> String {
 fn launch_line(class_path: &ClassPath<'_, '_>) -> Layer {
     let program = class_path.world.program;
     let mut layer = Layer::new();
-    for (key, value) in &program.properties {
+    for (key, value) in &program.java.properties {
         layer.insert(canonical(key), value.clone());
     }
     for option in program.arguments().iter().filter_map(|it| it.strip_prefix("--")) {

@@ -237,6 +237,5 @@ fn result_argument(signature: &[u8]) -> Option<&[u8]> {
 
 /// `Outer.Inner`, for messages and for the names of beans.
 pub(super) fn short_name(class: &[u8]) -> String {
-    let simple = class.rsplit(|&it| it == b'/').next().unwrap_or(class);
-    name::text(simple).replace('$', ".")
+    name::text(name::simple_name(class)).replace('$', ".")
 }

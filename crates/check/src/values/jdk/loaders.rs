@@ -30,7 +30,7 @@ enum Found {
 impl Run<'_, '_, '_> {
     pub(super) fn system_loader(&self) -> Shape {
         let program = self.evaluator.world.program;
-        let is_replaced = program.properties.contains_key("java.system.class.loader");
+        let is_replaced = program.java.properties.contains_key("java.system.class.loader");
         if program.platform.jdk().is_some() && !is_replaced {
             Shape::SystemLoader
         } else {

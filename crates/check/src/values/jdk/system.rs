@@ -100,7 +100,7 @@ impl Run<'_, '_, '_> {
             self.has_probed = true;
             return Value::of(self.text_shape(&fixed));
         }
-        if let Some(given) = program.properties.get(key) {
+        if let Some(given) = program.java.properties.get(key) {
             self.has_probed = true;
             return Value::of(self.text_shape(given));
         }
