@@ -171,7 +171,7 @@ macro_rules! sections {
 
 impl Section {
     /// The sections that indices point into, with the bytes in a row of each.
-    pub(crate) const TABLES: [(Self, u32); 8] = [
+    pub const TABLES: [(Self, u32); 8] = [
         (Self::StringId, 4),
         (Self::TypeId, 4),
         (Self::ProtoId, 12),

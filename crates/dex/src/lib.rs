@@ -41,4 +41,4 @@ pub use opcode::{Format, IndexKind, Opcode};
 pub use reference::{
     CallSite, FieldRef, HandleKind, HandleMember, MethodHandle, MethodRef, Proto, TypeList,
 };
-pub use value::{EncodedAnnotation, EncodedArray, EncodedValue};
+pub use value::{EncodedAnnotation, EncodedArray, EncodedValue, tag};

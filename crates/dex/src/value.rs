@@ -8,25 +8,25 @@ use crate::{
 };
 
 /// The low five bits of a value's first byte.
-pub(crate) mod tag {
-    pub(crate) const BYTE: u8 = 0x00;
-    pub(crate) const SHORT: u8 = 0x02;
-    pub(crate) const CHAR: u8 = 0x03;
-    pub(crate) const INT: u8 = 0x04;
-    pub(crate) const LONG: u8 = 0x06;
-    pub(crate) const FLOAT: u8 = 0x10;
-    pub(crate) const DOUBLE: u8 = 0x11;
-    pub(crate) const METHOD_TYPE: u8 = 0x15;
-    pub(crate) const METHOD_HANDLE: u8 = 0x16;
-    pub(crate) const STRING: u8 = 0x17;
-    pub(crate) const TYPE: u8 = 0x18;
-    pub(crate) const FIELD: u8 = 0x19;
-    pub(crate) const METHOD: u8 = 0x1a;
-    pub(crate) const ENUM: u8 = 0x1b;
-    pub(crate) const ARRAY: u8 = 0x1c;
-    pub(crate) const ANNOTATION: u8 = 0x1d;
-    pub(crate) const NULL: u8 = 0x1e;
-    pub(crate) const BOOLEAN: u8 = 0x1f;
+pub mod tag {
+    pub const BYTE: u8 = 0x00;
+    pub const SHORT: u8 = 0x02;
+    pub const CHAR: u8 = 0x03;
+    pub const INT: u8 = 0x04;
+    pub const LONG: u8 = 0x06;
+    pub const FLOAT: u8 = 0x10;
+    pub const DOUBLE: u8 = 0x11;
+    pub const METHOD_TYPE: u8 = 0x15;
+    pub const METHOD_HANDLE: u8 = 0x16;
+    pub const STRING: u8 = 0x17;
+    pub const TYPE: u8 = 0x18;
+    pub const FIELD: u8 = 0x19;
+    pub const METHOD: u8 = 0x1a;
+    pub const ENUM: u8 = 0x1b;
+    pub const ARRAY: u8 = 0x1c;
+    pub const ANNOTATION: u8 = 0x1d;
+    pub const NULL: u8 = 0x1e;
+    pub const BOOLEAN: u8 = 0x1f;
 }
 
 /// A constant. Two are equal if they mean the same, whichever files they are from; floating-point
