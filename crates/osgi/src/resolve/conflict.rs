@@ -16,7 +16,8 @@ pub(super) struct Conflict {
     pub(super) bundle: BundleId,
     pub(super) package: PackageId,
     pub(super) kind: ConflictKind,
-    /// The wire of one of these needs must change to end the conflict. The nearest to the bundle come first.
+    /// The wire of one of these needs must change to end the conflict. The nearest to the bundle
+    /// come first.
     pub(super) needs: Vec<NeedId>,
     /// The parts whose own export of the package is one side of it.
     pub(super) exporting_parts: Vec<PartId>,

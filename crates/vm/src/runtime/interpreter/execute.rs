@@ -483,6 +483,7 @@ unsafe fn run_until_throw(thread: &Thread, mark: usize) -> Result<Word> {
                 Op::Native => leave!(runtime!(native::call(thread, running!(), registers))),
                 Op::Compiled if !thread.may_enter_compiled_code() => {
                     cold_path();
+                    // Only code that has run here is compiled, so the version has its code.
                     at = (*frame).version.unwrap_unchecked().code().unwrap_unchecked().start();
                     continue;
                 }

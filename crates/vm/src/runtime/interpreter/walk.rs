@@ -230,7 +230,7 @@ impl Stack {
         self.start_walk(true)
     }
 
-    /// Visits the classes of the frames, and the objects in their variables.
+    /// Visits the classes of the frames, and the objects that they hold in variables or locks.
     pub(crate) fn trace(&self, visit: &mut impl FnMut(Object)) {
         for frame in self.walk() {
             visit(frame.method().class.mirror);
