@@ -76,7 +76,8 @@ impl<H: Hierarchy> Checker<'_, '_, H> {
     fn run(&mut self) -> Outcome<(), H> {
         let mut frames = self.stack_map.frames().iter().peekable();
         let mut falls_through = true;
-        for instruction in self.code.instructions().map_while(Result::ok) {
+        for instruction in self.code.instructions() {
+            let Ok(instruction) = instruction else { break };
             let pc = instruction.pc;
             self.context.pc = Some(pc);
             if let Some(frame) = frames.next_if(|frame| frame.pc == pc) {

@@ -11,7 +11,8 @@ use crate::verify::rejection::Fault;
 
 impl<H: Hierarchy> Inferrer<'_, '_, H> {
     pub(super) fn check_instructions(&mut self) -> Outcome<(), H> {
-        for instruction in self.code.instructions().map_while(Result::ok) {
+        for instruction in self.code.instructions() {
+            let Ok(instruction) = instruction else { break };
             self.context.pc = Some(instruction.pc);
             self.check_operands(&instruction)?;
         }
