@@ -155,6 +155,10 @@ pub const MAX_EVALUATION_STEPS: usize = 8_000_000;
 /// only the answers of probes are.
 pub const MAX_METHODS_FOLLOWED: usize = 40_000;
 
+/// On Android, how many calls and other uses are searched for the test of `SDK_INT` that guards a
+/// method which the entry points do not reach.
+pub const MAX_CAUSES_SURVEYED: usize = 250;
+
 /// Through how many nested calls and initializers a value is followed.
 pub const MAX_EVALUATION_DEPTH: usize = 200;
 

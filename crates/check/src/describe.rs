@@ -87,16 +87,16 @@ pub(crate) fn class_copy(catalog: &Catalog<'_>, id: ClassId, status: CopyStatus)
     copy(catalog.program, entry.loader, entry.source, entry.name, status)
 }
 
+/// The words of a cause by which `fixes` knows to try that option.
+pub(crate) const UNRESOLVED_MODULE: &str = "is not resolved without --add-modules";
+
 /// Why a loader's search never comes to a copy.
 pub(crate) fn why_unseen(catalog: &Catalog<'_>, from: LoaderId, id: ClassId) -> String {
     let (program, entry) = (catalog.program, catalog.entry(id));
     let source = source_name(program, entry.source);
     match entry.obstacle {
         Some(Obstacle::UnresolvedModule) => {
-            format!(
-                "the module {} is not resolved without --add-modules",
-                module_name(program, entry.source)
-            )
+            format!("the module {} {UNRESOLVED_MODULE}", module_name(program, entry.source))
         }
         Some(Obstacle::DisownedPackage) => {
             format!("{source} has classes outside the packages of its module")

@@ -6,6 +6,7 @@ use parentage_program::Program;
 use crate::entry::EntryPoints;
 use crate::error::Error;
 use crate::findings::{self, Analysis, Groundwork};
+use crate::frameworks::Frameworks;
 use crate::linkage::Linkage;
 use crate::options::{Options, Pass, Progress};
 use crate::ownership::Ownership;
@@ -40,13 +41,21 @@ pub(crate) fn examine<T>(
         entries.add_patched(&linkage, pass.patched);
         let ownership = Ownership::new(&linkage, &entries);
         let mut evaluator = Evaluator::new(&linkage);
-        let survey = Survey::new(&linkage, &services, &ownership);
+        let frameworks = Frameworks::new(&linkage);
+        let survey = Survey::new(&linkage, &services, &frameworks, &ownership);
         let mut groundwork = Groundwork::default();
         // The walk is one thread's work, as the order of its steps decides between equal paths.
         let reach = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| survey.prepare());
             scope.spawn(|_| groundwork = Groundwork::new(&linkage));
-            reach::walk(&linkage, &services, &mut evaluator, &entries, &ownership, &survey)
+            reach::walk(
+                &linkage,
+                &services,
+                &frameworks,
+                &mut evaluator,
+                &entries,
+                &ownership,
+                &survey,
+            )
         });
         progress.finished("reach");
 

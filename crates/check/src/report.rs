@@ -144,7 +144,7 @@ pub struct Finding {
     /// Where `api-versions.xml` is used, the levels on which it throws: `23`, `36.1`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub api_levels: Vec<String>,
-    /// Whether it is a note because a handler catches the error.
+    /// Whether a handler catches the error, in its own method or on every path to it.
     #[serde(skip)]
     pub is_caught: bool,
 }

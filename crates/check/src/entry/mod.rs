@@ -159,7 +159,8 @@ impl EntryPoints {
         Ok(())
     }
 
-    /// Whether one of `classes` is an entry point only because the user named none.
+    /// Whether one of `classes` is neither named by the user nor a component. Its methods then keep
+    /// the tests of `SDK_INT` that all their callers have.
     pub(crate) fn is_assumed(&self, class: ClassId) -> bool {
         !self.are_named && !self.components.contains(&class)
     }

@@ -20,7 +20,7 @@ impl<'w> Linkage<'w> {
         let class = name::dotted(world.entry(id).name);
         let mut components = android.manifest.iter().flat_map(|it| &it.components);
         match components.find(|it| it.class == class).map(|it| it.kind) {
-            Some(ComponentKind::ComponentFactory) if world.checks_every_level() => {
+            Some(ComponentKind::ComponentFactory) if world.uses_api_history() => {
                 world.devices.since(Android::FIRST_WITH_COMPONENT_FACTORY)
             }
             // Only a system that has tiles, say, binds a `TileService`.
@@ -82,7 +82,7 @@ impl<'w> Linkage<'w> {
     /// The devices on which a method may be called, though the program is not seen to call it.
     pub(crate) fn levels_calling(&self, method: Method<'w>) -> Levels {
         let world = self.world;
-        if world.program.platform.android().is_none() || world.catalog.has_stand_ins {
+        if !world.is_android() || world.catalog.has_stand_ins {
             return Levels::ANY;
         }
         let mut levels = self.levels_required(method.class.id(), Some(method.index));

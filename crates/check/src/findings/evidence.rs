@@ -197,7 +197,7 @@ impl Findings<'_, '_> {
         let need = self.intents.need(source, absent);
         let is_entry = self.reach.class(user).is_entry;
         // R8 refuses to build an app that lacks a class, unless it is told not to mind.
-        if self.world.program.platform.android().is_some() {
+        if self.world.is_android() {
             return match need {
                 Some(Need::Optional(_)) if !is_entry => Evidence::Optional,
                 _ if doubt.is_off && !crate::world::is_of_platform(absent) => Evidence::Off,
@@ -249,9 +249,7 @@ impl Findings<'_, '_> {
 
     /// For a use that only a guess or a field leads to.
     fn is_needed_by_own_code(&self, user: ClassId, absent: &[u8], doubt: Doubt) -> bool {
-        if doubt.choices > Doubt::REMOTE
-            || !self.ownership.is_own(user)
-            || self.world.program.platform.android().is_some()
+        if doubt.choices > Doubt::REMOTE || !self.ownership.is_own(user) || self.world.is_android()
         {
             return false;
         }

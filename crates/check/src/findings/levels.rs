@@ -79,7 +79,7 @@ impl<'w> Findings<'_, 'w> {
     /// Classes that extend or implement what some devices lack.
     pub(super) fn add_dated_supertypes(&mut self) {
         let (world, linkage) = (self.world, self.linkage);
-        if !world.checks_every_level() {
+        if !world.uses_api_history() {
             return;
         }
         for (class, _) in linkage.classes() {
@@ -114,7 +114,7 @@ impl<'w> Findings<'_, 'w> {
     /// Says on which levels a finding throws.
     pub(super) fn add_levels(&self, finding: &mut Finding, path: Path) {
         let devices = &self.world.devices;
-        if !self.world.checks_every_level() || finding.throws.is_none() {
+        if !self.world.uses_api_history() || finding.throws.is_none() {
             return;
         }
         let failing = match path.exposure.levels() & devices.all {

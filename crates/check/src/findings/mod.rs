@@ -187,7 +187,7 @@ struct Findings<'a, 'w> {
     /// By source and package: working one out means a search of the jar's POMs.
     libraries: RefCell<HashMap<(SourceId, &'w [u8]), String>>,
     intents: Intents<'w>,
-    /// The source of the finding that is being built. The finding's memory counts toward its limit.
+    /// The source of the finding that is being built. It is blamed if memory passes the limit.
     last_source: Cell<SourceId>,
     lists_notes: bool,
     summary: report::Summary,
@@ -218,7 +218,7 @@ impl<'w> Findings<'_, 'w> {
         }
         finding.severity = verdict.severity;
         finding.why.get_or_insert_with(|| verdict.why().to_owned());
-        finding.is_caught = verdict.reason == Reason::Caught;
+        finding.is_caught |= matches!(verdict.reason, Reason::Caught | Reason::Renamed);
         finding.only_if = self.only_if(verdict, path);
         self.add_levels(&mut finding, path);
         finding.target = finding.target.map(|it| self.world.names.restore(it));

@@ -1,6 +1,7 @@
 //! References in code that do not resolve, or that resolve and cannot be used.
 
 use hashbrown::HashSet;
+use indexmap::IndexMap;
 use parentage_base::{AccessFlags, Throwable};
 use parentage_link::Class as _;
 
@@ -12,8 +13,14 @@ use crate::linkage::Linkage;
 use crate::reach::{Doubt, Exposure, Path};
 use crate::report::{Finding, Kind, Phase, Severity};
 use crate::summary::{Fault, FaultSite, MemberName, Problem, Summary};
-use crate::values::Gate;
 use crate::world::{Class, LinkError, Method};
+
+/// A class that links, with what [`Findings::judge_fault`] says of each of its faults.
+struct Judged<'a, 'w> {
+    class: Class<'w>,
+    summary: &'a Summary<'w>,
+    verdicts: Vec<Option<(Throwable, Severity)>>,
+}
 
 impl<'w> Findings<'_, 'w> {
     pub(super) fn add_references(
@@ -22,41 +29,20 @@ impl<'w> Findings<'_, 'w> {
         dropped: &DroppedInterfaces<'w>,
     ) {
         let linkage = self.linkage;
-        for (class, linked) in
-            linkage.classes().filter(|(class, _)| linkage.culprit(class.id()).is_none())
-        {
+        let mut judged = Vec::new();
+        for (class, linked) in linkage.classes() {
             let summary = &linked.summary;
-            let judge = |(index, fault): (usize, &Fault<'w>)| match fault.problem {
-                Problem::Unresolved { throws, .. }
-                    if self.absent_behind(class, fault).is_some() =>
-                {
-                    Some((throws, Severity::Note))
-                }
-                Problem::Unresolved {
-                    error: LinkError::NoSuchField { owner } | LinkError::NoSuchMethod { owner },
-                    throws,
-                } if self.world.is_api_stub(owner.id()) => Some((throws, Severity::Note)),
-                Problem::Unresolved { throws, .. } => Some((throws, Severity::Warning)),
-                Problem::Dated { throws, .. } if fault.member.is_none() => {
-                    Some((throws, Severity::Note))
-                }
-                Problem::Dated { throws, .. } => Some((throws, Severity::Warning)),
-                Problem::Unselected { error, .. } => Some((error.throws(), Severity::Warning)),
-                Problem::Unimplemented { class, interface }
-                    if dropped.contains(&(class, interface)) =>
-                {
-                    Some((Throwable::IncompatibleClassChange, Severity::Warning))
-                }
-                Problem::Unimplemented { .. } => None,
-                Problem::IncompleteLambda { .. } => {
-                    Some((Throwable::AbstractMethod, Severity::Warning))
-                }
-                Problem::Constrained { .. } => violations
-                    .at(class.id(), index)
-                    .map(|_| (Throwable::Linkage, Severity::Warning)),
-            };
-            let verdicts: Vec<_> = summary.faults.iter().enumerate().map(judge).collect();
-            let worst = self.worst_sites(class, summary, &verdicts);
+            let has_faults = !summary.faults.is_empty() || !summary.absent_annotations.is_empty();
+            if has_faults && linkage.culprit(class.id()).is_none() {
+                let faults = summary.faults.iter().enumerate();
+                let judge = |fault| self.judge_fault(class, fault, violations, dropped);
+                judged.push(Judged { class, summary, verdicts: faults.map(judge).collect() });
+            }
+        }
+        let called_on = self.survey_unreached(&judged);
+        for judged in &judged {
+            let &Judged { class, summary, ref verdicts } = judged;
+            let worst = self.worst_sites(judged, &called_on);
             for (index, (fault, worst)) in summary.faults.iter().zip(worst).enumerate() {
                 let (Some((throws, _)), Some((mut verdict, site, path))) = (verdicts[index], worst)
                 else {
@@ -70,6 +56,7 @@ impl<'w> Findings<'_, 'w> {
                 }
                 self.add(verdict, path, |this| Finding {
                     location: this.location(class, site.place),
+                    is_caught: site.caught.contains(throws),
                     ..this.reference(class, fault, twins).throwing(throws)
                 });
             }
@@ -83,6 +70,65 @@ impl<'w> Findings<'_, 'w> {
                 });
             }
         }
+    }
+
+    /// What a fault throws, and its severity where it is not reached. `None` if it is no real fault.
+    fn judge_fault(
+        &self,
+        class: Class<'w>,
+        (index, fault): (usize, &Fault<'w>),
+        violations: &Violations,
+        dropped: &DroppedInterfaces<'w>,
+    ) -> Option<(Throwable, Severity)> {
+        match fault.problem {
+            Problem::Unresolved { throws, .. } if self.absent_behind(class, fault).is_some() => {
+                Some((throws, Severity::Note))
+            }
+            Problem::Unresolved {
+                error: LinkError::NoSuchField { owner } | LinkError::NoSuchMethod { owner },
+                throws,
+            } if self.world.is_api_stub(owner.id()) => Some((throws, Severity::Note)),
+            Problem::Unresolved { throws, .. } => Some((throws, Severity::Warning)),
+            Problem::Dated { throws, .. } if fault.member.is_none() => {
+                Some((throws, Severity::Note))
+            }
+            Problem::Dated { throws, .. } => Some((throws, Severity::Warning)),
+            Problem::Unselected { error, .. } => Some((error.throws(), Severity::Warning)),
+            Problem::Unimplemented { class, interface }
+                if dropped.contains(&(class, interface)) =>
+            {
+                Some((Throwable::IncompatibleClassChange, Severity::Warning))
+            }
+            Problem::Unimplemented { .. } => None,
+            Problem::IncompleteLambda { .. } => {
+                Some((Throwable::AbstractMethod, Severity::Warning))
+            }
+            Problem::Constrained { .. } => {
+                violations.at(class.id(), index).map(|_| (Throwable::Linkage, Severity::Warning))
+            }
+        }
+    }
+
+    /// For each unreached method with a fault that may deserve a warning, the devices on which it
+    /// would fail and its callers let it run.
+    fn survey_unreached(&mut self, judged: &[Judged<'_, 'w>]) -> IndexMap<Method<'w>, Levels> {
+        let mut called_on = IndexMap::<_, Levels>::new();
+        for &Judged { class, summary, ref verdicts } in judged {
+            for (index, &site) in summary.fault_sites.iter().enumerate() {
+                if matches!(verdicts[site.fault as usize], None | Some((_, Severity::Note)))
+                    || self.reach.fault_site(class.id(), index).exposure.is_reached()
+                {
+                    continue;
+                }
+                let open = self.levels_failing_at(class, summary, site);
+                if !open.is_empty() {
+                    *called_on.entry(Method { class, index: site.place.method }).or_default() |=
+                        open;
+                }
+            }
+        }
+        self.survey.narrow(&mut called_on);
+        called_on
     }
 
     /// The absent class that a fault comes of, if it does.
@@ -108,9 +154,8 @@ impl<'w> Findings<'_, 'w> {
     /// For each fault that is real, the surest of its sites with the worst severity.
     fn worst_sites(
         &mut self,
-        class: Class<'w>,
-        summary: &Summary<'w>,
-        verdicts: &[Option<(Throwable, Severity)>],
+        &Judged { class, summary, ref verdicts }: &Judged<'_, 'w>,
+        called_on: &IndexMap<Method<'w>, Levels>,
     ) -> Vec<Option<(Verdict, FaultSite, Path)>> {
         let mut worst: Vec<Option<(Verdict, FaultSite, Path)>> = vec![None; verdicts.len()];
         for (index, &site) in summary.fault_sites.iter().enumerate() {
@@ -121,7 +166,9 @@ impl<'w> Findings<'_, 'w> {
                 self.reach.fault_site(class.id(), index).map(|it| it.failing_on(failing, throws));
             let mut verdict = Verdict::of(path.exposure, throws, unreached);
             if verdict.reason == Reason::Unreached && unreached != Severity::Note {
-                let open = failing & self.levels_open_to(class, site);
+                let called_on = called_on.get(&Method { class, index: site.place.method });
+                let open = called_on.copied().unwrap_or(Levels::NONE)
+                    & self.levels_failing_at(class, summary, site);
                 verdict = self.judge_unreached(class, site, throws, open);
                 if !open.is_empty() {
                     path = path.map(|it| it.named_for(open));
@@ -173,19 +220,17 @@ impl<'w> Findings<'_, 'w> {
             && !used.is_platform()
     }
 
-    /// The devices on which neither its own method nor that one's callers keep a site from running.
-    fn levels_open_to(&mut self, class: Class<'w>, site: FaultSite) -> Levels {
-        let method = Method { class, index: site.place.method }.into();
-        let called_on = self.survey.method(method).levels & self.world.levels_of_class(class);
-        if called_on.is_empty() {
-            return Levels::NONE;
-        }
-        let evaluation = self.evaluator.general(method);
-        let evaluation = self.evaluator.evaluation(evaluation);
-        match evaluation.gate(site.place.pc) {
-            Gate::Never => Levels::NONE,
-            _ => called_on & evaluation.levels_at(site.place.pc),
-        }
+    /// The devices on which a site fails if its method is called.
+    fn levels_failing_at(
+        &mut self,
+        class: Class<'w>,
+        summary: &Summary<'w>,
+        site: FaultSite,
+    ) -> Levels {
+        let general = self.evaluator.general(Method { class, index: site.place.method }.into());
+        self.levels_failing(&summary.faults[site.fault as usize])
+            & self.world.levels_of_class(class)
+            & self.evaluator.evaluation(general).levels_running(site.place.pc)
     }
 
     /// Version skew that the entry points do not reach is a warning, unless its own method guards it.

@@ -14,7 +14,7 @@ use super::Findings;
 use crate::describe;
 use crate::reach::Path;
 use crate::report::{CopyStatus, Finding, Kind, Phase, Severity};
-use crate::summary::Place;
+use crate::summary::{Place, ResourceLookup};
 use crate::world::{Class, Code, Method, World, same_bytes};
 
 /// One copy of a resource, on one loader's path.
@@ -193,47 +193,17 @@ fn reads_of<'w>(
     reads
 }
 
-/// A way to ask for the first copy of a resource.
-#[derive(Clone, Copy, PartialEq)]
-enum Lookup {
-    Class,
-    Loader,
-    Bundle,
-}
-
-impl Lookup {
-    fn resource(self, package: &[u8], text: &[u8]) -> Vec<u8> {
-        match (self, text.strip_prefix(b"/")) {
-            (Self::Class, Some(absolute)) => absolute.to_vec(),
-            (Self::Class, None) if !package.is_empty() => [package, b"/", text].concat(),
-            (Self::Class | Self::Loader, _) => text.to_vec(),
-            (Self::Bundle, _) => {
-                let path = text.iter().map(|&it| if it == b'.' { b'/' } else { it });
-                path.chain(*b".properties").collect()
-            }
-        }
-    }
-}
-
 /// None for a class that goes through all the copies of a resource, and so expects several.
-fn lookups_in(file: &ClassFile<'_>) -> Vec<Lookup> {
+fn lookups_in(file: &ClassFile<'_>) -> Vec<ResourceLookup> {
     let mut lookups = Vec::new();
     for index in 1..file.pool().len() {
         let Some(Constant::Member(member)) = file.pool().get(index as u16) else { continue };
-        let lookup = match (member.class, member.name) {
-            (_, b"getResources" | b"getSystemResources") => return Vec::new(),
-            (b"java/lang/Class", b"getResource" | b"getResourceAsStream") => Lookup::Class,
-            (
-                b"java/lang/ClassLoader",
-                b"getResource"
-                | b"getResourceAsStream"
-                | b"getSystemResource"
-                | b"getSystemResourceAsStream",
-            ) => Lookup::Loader,
-            (b"java/util/ResourceBundle", b"getBundle") => Lookup::Bundle,
-            _ => continue,
-        };
-        if !lookups.contains(&lookup) {
+        if matches!(member.name, b"getResources" | b"getSystemResources") {
+            return Vec::new();
+        }
+        if let Some(lookup) = ResourceLookup::by(member.class, member.name)
+            && !lookups.contains(&lookup)
+        {
             lookups.push(lookup);
         }
     }

@@ -13,7 +13,7 @@ use parentage_source::{Source, SourceKind};
 
 use super::{Change, in_build};
 use crate::dependencies::Dependencies;
-use crate::describe::{module_name, source_name, source_path};
+use crate::describe::{UNRESOLVED_MODULE, module_name, source_name, source_path};
 use crate::report::{CopyStatus, Finding, Kind};
 
 pub(super) struct Candidates<'p> {
@@ -129,7 +129,7 @@ impl<'p> Candidates<'p> {
 
     /// A module may be unseen for other reasons, such as a bundle's imports, which no option mends.
     fn add_module(&self, errors: &[&Finding]) -> Option<Change> {
-        if !errors[0].cause.contains("--add-modules") {
+        if !errors[0].cause.contains(UNRESOLVED_MODULE) {
             return None;
         }
         let module = self.module_of(self.copy(errors[0], CopyStatus::Unseen)?)?;

@@ -44,16 +44,16 @@ impl<'w> Walk<'_, '_, 'w> {
             let is_component = entries.components.contains(&id);
             let is_assumed = entries.is_assumed(id);
             let surveyed = if is_assumed { survey.class(id) } else { ClassUse::UNKNOWN };
-            if surveyed.loaded.is_always_guarded() {
+            if surveyed.loaded.is_empty() {
                 continue;
             }
-            let used_on = surveyed.loaded.levels;
+            let used_on = surveyed.loaded;
             let enabled_on = entries.enabled_on.get(&id).copied().unwrap_or(Levels::ANY);
             let start = start.on(used_on & enabled_on & self.linkage.levels_entering(id));
             let Some(class) = self.initialize(id, start) else { continue };
             // A native method leads nowhere, and needs its code only if something calls it.
             for method in class.methods().filter(|it| !it.flags().is_native()) {
-                if is_assumed && survey.method(method.into()).is_always_guarded() {
+                if is_assumed && survey.method(method.into()).is_empty() {
                     continue;
                 }
                 let is_open = if is_component {
@@ -63,7 +63,7 @@ impl<'w> Walk<'_, '_, 'w> {
                 };
                 let mut start = start.on(self.linkage.levels_calling(method));
                 if is_assumed {
-                    start = start.on(survey.method(method.into()).levels);
+                    start = start.on(survey.method(method.into()));
                 }
                 if is_open {
                     self.call(method, start);
@@ -71,8 +71,8 @@ impl<'w> Walk<'_, '_, 'w> {
                     internal_methods.push((method, start));
                 }
             }
-            if class.is_concrete() && !surveyed.instantiated.is_always_guarded() {
-                self.instantiate(id, start.on(surveyed.instantiated.levels));
+            if class.is_concrete() && !surveyed.instantiated.is_empty() {
+                self.instantiate(id, start.on(surveyed.instantiated));
             }
         }
         // A method that outsiders do not call keeps its callers' guards, if it has any callers.

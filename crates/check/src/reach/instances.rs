@@ -185,6 +185,7 @@ impl<'w> Walk<'_, '_, 'w> {
         call: Dispatch<'w>,
         has_several: bool,
     ) {
+        receiver.account().spend(24);
         let instances = self.reach.class(receiver.id()).instances;
         let mut path = call.path.map(|it| it.and(instances));
         if path.exposure.is_possible()

@@ -34,10 +34,10 @@ impl<'w> Walk<'_, '_, 'w> {
         let surveyed = survey.class(id);
         let reached = *self.reach.class(id);
         let is_settled = |path: Path| path.exposure.is_reached() && !path.exposure.doubt.is_guess;
-        if surveyed.loaded.is_always_guarded() || is_settled(reached.failed) {
+        if surveyed.loaded.is_empty() || is_settled(reached.failed) {
             return;
         }
-        let used_on = surveyed.loaded.levels;
+        let used_on = surveyed.loaded;
         let path = path.on(used_on & self.linkage.levels_entering(id));
         if !is_settled(reached.initialized) {
             self.initialize(id, path);
@@ -47,9 +47,9 @@ impl<'w> Walk<'_, '_, 'w> {
         if linkage.of(id).is_none() {
             return;
         }
-        let has_no_instances = surveyed.instantiated.is_always_guarded();
+        let has_no_instances = surveyed.instantiated.is_empty();
         if class.is_concrete() && !has_no_instances && !is_settled(reached.instantiated) {
-            self.instantiate(id, path.on(surveyed.instantiated.levels));
+            self.instantiate(id, path.on(surveyed.instantiated));
         }
         for method in class.methods() {
             self.run();
@@ -59,9 +59,9 @@ impl<'w> Walk<'_, '_, 'w> {
                 && method.signature().name != name::CLINIT
                 && (flags.is_static() || !has_no_instances)
                 && !is_settled(self.reach.method(method.into()))
-                && !survey.method(method.into()).is_always_guarded()
+                && !survey.method(method.into()).is_empty()
             {
-                let called_on = survey.method(method.into()).levels;
+                let called_on = survey.method(method.into());
                 self.call(method, path.on(called_on & linkage.levels_calling(method)));
             }
         }

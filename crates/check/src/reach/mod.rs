@@ -7,6 +7,7 @@
 
 mod app_resources;
 mod by_name;
+mod causes;
 mod entries;
 mod exposure;
 mod guesses;
@@ -15,7 +16,9 @@ mod leftovers;
 mod providers;
 mod reflection;
 mod settings;
+mod slice;
 mod spring;
+mod starts;
 mod survey;
 mod visit;
 mod walk;

@@ -22,13 +22,13 @@ use crate::world::{Class, ClassId, Linker, MemberId, Method};
 pub(crate) fn walk<'a, 'w>(
     linkage: &'a Linkage<'w>,
     services: &'a Services<'w>,
+    frameworks: &Frameworks<'a, 'w>,
     evaluator: &mut Evaluator<'a, 'w>,
     entries: &EntryPoints,
     ownership: &Ownership,
     survey: &Survey<'_, 'w>,
 ) -> Reach<'w> {
-    let frameworks = Frameworks::new(linkage);
-    let mut walk = Walk::new(linkage, services, &frameworks, ownership, evaluator);
+    let mut walk = Walk::new(linkage, services, frameworks, ownership, evaluator);
     walk.entries = Some(entries);
     if !entries.are_named {
         for &manifest in &entries.resources.roots {
@@ -49,6 +49,8 @@ pub(super) struct Walk<'a, 'e, 'w> {
     ownership: &'e Ownership,
     /// `None` in the survey, which follows only code.
     pub entries: Option<&'e EntryPoints>,
+    /// In the survey, the methods that it walks.
+    pub bounds: Option<&'e FixedBitSet>,
     pub evaluator: &'e mut Evaluator<'a, 'w>,
     pub linker: Linker<'w>,
     /// Whether a catch-all handler guards all that it covers, however far away.
@@ -85,10 +87,11 @@ impl<'a, 'e, 'w> Walk<'a, 'e, 'w> {
             frameworks,
             ownership,
             entries: None,
+            bounds: None,
             evaluator,
             linker: Linker::new(linkage.world),
             // On Android choices are not counted.
-            trusts_catch_alls: linkage.world.program.platform.android().is_some(),
+            trusts_catch_alls: linkage.world.is_android(),
             reach: Reach {
                 classes,
                 methods: vec![0; linkage.method_count()],
@@ -147,6 +150,13 @@ impl<'a, 'e, 'w> Walk<'a, 'e, 'w> {
         let path = path.on(self.linkage.world.levels_of_class(method.class));
         let method = MemberId::from(method);
         let special = arguments.filter(|&it| self.evaluator.method_of(it) == method);
+        // Known arguments may be the name of a class, and so lead back within the bounds.
+        if let Some(bounds) = self.bounds
+            && special.is_none()
+            && !bounds.contains(self.linkage.method_index(method))
+        {
+            return;
+        }
         let id = special.unwrap_or_else(|| self.evaluator.general(method));
         if self.exposures.len() <= id.index() {
             self.exposures.resize(id.index() + 1, Exposure::UNREACHED);

@@ -12,6 +12,7 @@ mod member;
 mod questions;
 mod recorder;
 mod required_levels;
+mod resources;
 mod targets;
 mod used_members;
 
@@ -24,6 +25,7 @@ pub(crate) use dex::{DexScanner, Reference};
 pub(crate) use handlers::MethodHandlers;
 pub(crate) use member::{MemberName, MemberRef, Resolved, Usage};
 pub(crate) use questions::{asks_for_extension, is_followed, is_question};
+pub(crate) use resources::ResourceLookup;
 
 use crate::levels::Levels;
 use crate::world::{Class, ClassId, Constraint, LinkError, MemberId, Method};
@@ -69,6 +71,24 @@ impl Summary<'_> {
         self.targets.iter().copied()
     }
 
+    /// By its place in [`Self::targets`].
+    pub(crate) fn target(&self, index: u32) -> Target {
+        self.targets[index as usize]
+    }
+
+    pub(crate) fn site_count(&self) -> usize {
+        self.sites.len()
+    }
+
+    /// The method and the offset of each instruction that uses [`Self::target`] of this index.
+    pub(crate) fn sites_with_target(&self, index: u32) -> impl Iterator<Item = (u32, u32)> {
+        let sites = (0..).zip(&self.sites).filter(move |(_, site)| site.target == index);
+        sites.map(|(place, site)| {
+            let method = self.bodies.partition_point(|it| it.sites_end <= place);
+            (method as u32, site.pc)
+        })
+    }
+
     /// Each with its place in `fault_sites`.
     pub(crate) fn fault_sites_of(&self, method: u32) -> impl Iterator<Item = (usize, &FaultSite)> {
         let first = self.fault_sites.partition_point(|it| it.place.method < method);
@@ -102,7 +122,7 @@ impl Summary<'_> {
         let end_of =
             |method: u32| self.bodies.get(method as usize).map_or(0, |it| it.sites_end as usize);
         let sites = &self.sites[method.checked_sub(1).map_or(0, end_of)..end_of(method)];
-        sites.iter().map(|site| (site.pc, self.targets[site.target as usize]))
+        sites.iter().map(|site| (site.pc, self.target(site.target)))
     }
 }
 

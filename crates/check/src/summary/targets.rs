@@ -10,7 +10,7 @@ use parentage_link::{Class as _, Hierarchy as _};
 use super::loaders::{is_finding_loader, makes_loader};
 use super::questions::{asks_for_extension, is_followed, is_question};
 use super::recorder::{ClassUse, Recorder, Role};
-use super::{MemberRef, Problem, Resolved, Target};
+use super::{MemberRef, Problem, Resolved, ResourceLookup, Target};
 use crate::groovy;
 use crate::levels::is_backported;
 use crate::world::{Class, Field, LinkError, Method};
@@ -36,7 +36,7 @@ impl<'w> Recorder<'_, 'w> {
     ) -> Result<(), LinkError<'w>> {
         let Some(class) = resolved.element() else { return Ok(()) };
         let world = self.linker.world;
-        if world.checks_every_level()
+        if world.uses_api_history()
             && (usage == ClassUse::Instantiate || !world.has_api_stub(class))
         {
             self.date_class(class);
@@ -69,7 +69,7 @@ impl<'w> Recorder<'_, 'w> {
         if world.is_android_library() && is_backported(member.class, member.name) {
             return;
         }
-        if world.checks_every_level()
+        if world.uses_api_history()
             && let Ok(resolved) = resolved
         {
             self.date_member(member, resolved);
@@ -113,7 +113,8 @@ impl<'w> Recorder<'_, 'w> {
         let (is_platform, flags) = (resolved.class.is_platform(), resolved.flags());
         if is_platform {
             self.role = role_of(resolved);
-            self.seeks_resources |= seeks_resource(resolved);
+            self.seeks_resources |=
+                ResourceLookup::by(resolved.class.name(), resolved.signature().name).is_some();
             self.call_jdk_loader(resolved);
             if makes_loader(resolved) {
                 self.add(Target::MakesLoader);
@@ -230,15 +231,4 @@ fn role_of(method: Method<'_>) -> Role {
         }
         _ => Role::Plain,
     }
-}
-
-fn seeks_resource(method: Method<'_>) -> bool {
-    matches!(
-        method.signature().name,
-        b"getResource"
-            | b"getResourceAsStream"
-            | b"getSystemResource"
-            | b"getSystemResourceAsStream"
-            | b"getBundle"
-    )
 }

@@ -41,7 +41,7 @@ impl<'w> Run<'_, '_, 'w> {
             return Some(Value::of(self.ask_devices(|it| version(it).into())));
         }
         let result = self.call_jdk(callee, arguments, frame)?;
-        if self.evaluator.world.checks_every_level()
+        if self.evaluator.world.uses_api_history()
             && is_question(callee.class.name(), callee.signature().name)
             && let Some((absent, error)) = self.levels_missing(result.firm().shape)
             && !self.throw_on(absent, Shape::Error(error), frame)

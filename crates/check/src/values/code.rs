@@ -304,7 +304,7 @@ impl<'a, 'w> Lowering<'a, 'w> {
     }
 
     fn resolve_member(&mut self, member: MemberRef<'_>) -> Reference {
-        if member.is_api_level() && self.linker.world.program.platform.android().is_some() {
+        if member.is_api_level() && self.linker.world.is_android() {
             return Reference::ApiLevel { is_full: member.name != b"SDK_INT" };
         }
         let resolved = resolve_owner(self.linker, self.class, member.class)

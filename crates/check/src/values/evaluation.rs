@@ -195,6 +195,11 @@ impl Evaluation {
         before.last().map_or(Levels::ANY, |&(_, levels)| levels)
     }
 
+    /// The same, but none for an instruction that never runs.
+    pub(crate) fn levels_running(&self, pc: u32) -> Levels {
+        if self.gate(pc) == Gate::Never { Levels::NONE } else { self.levels_at(pc) }
+    }
+
     #[inline]
     pub(crate) fn effects_at(&self, pc: u32) -> &[Effect] {
         let rest = &self.effects[self.effects.partition_point(|it| it.pc < pc)..];

@@ -107,8 +107,6 @@ enum State {
 
 impl<'a, 'w> Evaluator<'a, 'w> {
     pub(crate) fn new(linkage: &'a Linkage<'w>) -> Self {
-        // On Android no severity depends on the number of choices, so only answers are followed.
-        let is_android = linkage.world.program.platform.android().is_some();
         Self {
             world: linkage.world,
             linkage,
@@ -120,7 +118,8 @@ impl<'a, 'w> Evaluator<'a, 'w> {
             fields: fields::Fields::default(),
             enum_constants: HashMap::new(),
             relevance: relevance::Relevance::new(linkage.method_count()),
-            budget: if is_android { 0 } else { MAX_METHODS_FOLLOWED },
+            // On Android no severity depends on the number of choices, so only answers are followed.
+            budget: if linkage.world.is_android() { 0 } else { MAX_METHODS_FOLLOWED },
             entries: Vec::new(),
             general: vec![None; linkage.method_count()],
             special: HashMap::new(),

@@ -205,7 +205,7 @@ impl<'w> Run<'_, '_, 'w> {
                 self.suspect(&frame);
             }
             let levels = frame.levels;
-            let goes_on = if self.evaluator.world.checks_every_level() {
+            let goes_on = if self.evaluator.world.uses_api_history() {
                 self.step_on_every_level(op, &mut frame)
             } else {
                 self.step(op, &mut frame)
@@ -329,7 +329,7 @@ impl<'w> Run<'_, '_, 'w> {
                 if world.entry(class).name == b"java/lang/SecurityException" =>
             {
                 world.program.java.properties.contains_key("java.security.manager")
-                    || world.program.platform.android().is_some()
+                    || world.is_android()
             }
             _ => true,
         }

@@ -20,7 +20,7 @@ pub(crate) struct Dates<'w> {
 }
 
 impl<'w> Dates<'w> {
-    /// `None` unless every level is checked.
+    /// `None` unless levels are judged by the SDK's `api-versions.xml`.
     pub(crate) fn of(catalog: &Catalog<'w>) -> Option<Self> {
         let every_level = catalog.program.platform.android()?.every_level.as_ref()?;
         let classes = catalog.ids().map(|_| OnceLock::new()).collect();
@@ -29,7 +29,7 @@ impl<'w> Dates<'w> {
 }
 
 impl<'w> World<'w> {
-    pub(crate) fn checks_every_level(&self) -> bool {
+    pub(crate) fn uses_api_history(&self) -> bool {
         self.dates.is_some()
     }
 

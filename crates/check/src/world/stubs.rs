@@ -21,6 +21,10 @@ impl<'w> World<'w> {
         self.program.platform.android().is_some_and(|it| it.boot == BootClasses::SdkJar)
     }
 
+    pub(crate) fn is_android(&self) -> bool {
+        self.program.platform.android().is_some()
+    }
+
     /// Whether the program is an AAR on Android's platform.
     pub(crate) fn is_android_library(&self) -> bool {
         self.program.platform.android().is_some_and(|it| it.is_library)

@@ -28,7 +28,7 @@ const HISTORY: &str = r#"<api version="3">
   <class name="android/app/Tile" since="24"/>
 </api>"#;
 
-const NEWEST: &str = "--android-jar sdk/platforms/android-36.1/android.jar";
+pub(super) const NEWEST: &str = "--android-jar sdk/platforms/android-36.1/android.jar";
 const OLDEST: &str = "--android-jar sdk/platforms/android-23/android.jar";
 
 /// The classes of a platform. `is_new` adds all that came after API 23.
@@ -38,6 +38,7 @@ fn platform(is_new: bool) -> Vec<(&'static str, ClassWriter)> {
     object.no_superclass().method(AccessFlags::PUBLIC, "<init>", "()V").code(returning());
     let mut class = ClassWriter::new("java/lang/Class");
     class.method(native, "forName", "(Ljava/lang/String;)Ljava/lang/Class;");
+    class.method(AccessFlags::PUBLIC | AccessFlags::NATIVE, "newInstance", "()Ljava/lang/Object;");
     let mut version = ClassWriter::new("android/os/Build$VERSION");
     version.field(PUBLIC_STATIC, "SDK_INT", "I");
     version.field(PUBLIC_STATIC, "SDK_INT_FULL", "I");
@@ -105,7 +106,7 @@ const STUBS: [(&str, &str); 4] = [
 ];
 
 impl Folder {
-    fn with_two_platforms() -> Self {
+    pub(super) fn with_two_platforms() -> Self {
         let folder = Self::new();
         for (level, is_new) in [("23", false), ("36.1", true)] {
             let classes = platform(is_new);
@@ -117,7 +118,7 @@ impl Folder {
     }
 
     /// Makes `lib.aar`, of a public class for each name and body.
-    fn aar(&self, classes: &[(&str, &str)]) {
+    pub(super) fn aar(&self, classes: &[(&str, &str)]) {
         let imports = "import static android.os.Build.VERSION.*; import static android.app.Api.*; \
             import static android.os.ext.SdkExtensions.*;";
         let source = |&(name, body): &(&str, &str)| {
@@ -151,7 +152,7 @@ impl Folder {
     }
 
     /// The `severity class: message` of each error and warning.
-    fn messages(&self, arguments: &str) -> Vec<String> {
+    pub(super) fn messages(&self, arguments: &str) -> Vec<String> {
         let report = self.run(&format!("check --format json {arguments}")).json();
         let line = |finding: &serde_json::Value| {
             let [severity, class, message] =

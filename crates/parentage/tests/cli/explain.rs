@@ -185,11 +185,13 @@ fn an_error_that_is_only_logged_stays_a_note() {
     let folder = Folder::new();
     let main = "public class Main { public static void main(String[] args) { \
         try { Api.go(); } catch (NoClassDefFoundError e) { e.printStackTrace(); } } } \
-        class Api { static void go() {} } class Unused { void f() { Api.go(); } }";
+        class Api { static void go() {} } class Unused { void f() { Api.go(); } } \
+        class Probe { void f() { try { Api.go(); } catch (NoClassDefFoundError e) {} } }";
     folder.javac("app", "", &[("Main.java", main)]);
     folder.remove("app/Api.class");
     for log in [
         "java.lang.NoClassDefFoundError: Api\n\tat Main.main(Main.java:1)",
+        "java.lang.NoClassDefFoundError: Api\n\tat Probe.f(Main.java:1)",
         "Rejecting re-init on previously-failed class java.lang.Class<Unused>: \
          java.lang.NoClassDefFoundError: Failed resolution of: LApi;\n\tat Unused.f(Main.java:1)",
     ] {

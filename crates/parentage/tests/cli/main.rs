@@ -3,6 +3,7 @@
 mod android;
 mod android_levels;
 mod android_native;
+mod android_survey;
 mod app_resources;
 mod art_rules;
 mod bad_input;

@@ -205,7 +205,7 @@ impl<'w> Run<'_, '_, 'w> {
 
     /// An app is built as a whole, so a member that its own class lacks was most likely shrunk away.
     fn note_absent_member(&mut self, class: Class<'w>, wanted: &[u8], is_method: bool) {
-        if self.evaluator.world.program.platform.android().is_some() && !class.is_platform() {
+        if self.evaluator.world.is_android() && !class.is_platform() {
             let name = self.evaluator.interner.text_id(&name::text(wanted));
             let member = AbsentMember { class: class.id(), name, is_method };
             self.act(Action::Fails(ReflectionFault::AbsentMember(member)));
