@@ -203,8 +203,8 @@ impl<'p> Candidates<'p> {
         if unseen.is_some() && self.program.bundles.is_some() {
             return None;
         }
-        let jar =
-            unseen.or_else(|| self.neighbours().iter().find(|it| it.find(&class).is_some()))?;
+        let supplies = |jar: &&Source| jar.find(&class).is_some() && !self.is_on_path(jar, loader);
+        let jar = unseen.or_else(|| self.neighbours().iter().find(supplies))?;
         let place = match self.program.loaders.len() {
             ..=3 => "the class path".to_owned(),
             _ => format!("the loader {}", first.loader),
@@ -216,6 +216,23 @@ impl<'p> Candidates<'p> {
             program,
             recompiled: None,
         })
+    }
+
+    /// Whether a loader has half of a jar's classes already, and so another version of it. Two
+    /// versions on one path may link, but they are no fix.
+    fn is_on_path(&self, jar: &Source, loader: usize) -> bool {
+        /// How many of the jar's classes are looked for.
+        const SAMPLE: usize = 200;
+        let path = &self.program.loaders[loader].path;
+        let (mut sought, mut found) = (0, 0);
+        for (entry, _) in jar.classes().step_by(1 + jar.classes().count() / SAMPLE) {
+            sought += 1;
+            if path.iter().any(|it| self.program.source(it.source).find(jar.name(entry)).is_some())
+            {
+                found += 1;
+            }
+        }
+        2 * found >= sought
     }
 
     fn neighbours(&self) -> &[Source] {

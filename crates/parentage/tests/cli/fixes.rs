@@ -22,6 +22,19 @@ fn a_jar_beside_the_inputs_is_added() {
 }
 
 #[test]
+fn another_version_of_a_jar_on_the_path_is_not_added() {
+    let folder = Folder::new();
+    let (kept, moved) = (library("lib/Kept", &[]), library("lib/Moved", &["go"]));
+    folder.jar("app.jar", [("Main", &caller("Main", "lib/Moved", &["go"]))]);
+    folder.jar("lib-1.jar", [("lib/Kept", &kept), ("lib/Moved", &moved)]);
+    folder.jar("lib-2.jar", [("lib/Kept", &kept)]);
+    let path = "--main Main app.jar lib-2.jar";
+    assert_eq!(fix(&folder, path), None);
+    folder.jar("part.jar", [("lib/Moved", &moved)]);
+    assert_eq!(fix(&folder, path).unwrap(), "add part.jar to the class path");
+}
+
+#[test]
 fn a_class_for_a_newer_java_is_compiled_again_unless_it_needs_the_newer_api() {
     let folder = Folder::new();
     let advice = format!("compile app.jar with --release {}", JDK.release);
