@@ -1,6 +1,6 @@
 //! What an upgrade breaks and mends.
 
-use parentage_check::report::{Finding, Platform, Report, SCHEMA, Severity};
+use parentage_check::report::{Finding, Platform, Report, SCHEMA, Severity, Unchecked};
 use serde::Serialize;
 
 use crate::identity;
@@ -18,6 +18,8 @@ pub struct Diff {
     pub mended: Vec<Finding>,
     /// How many errors and warnings of the new program the old has too.
     pub unchanged: usize,
+    /// What the check of the new program does not cover.
+    pub unchecked: Vec<Unchecked>,
     pub notices: Vec<String>,
 }
 
@@ -31,8 +33,9 @@ pub fn diff(old: &Report, new: &Report) -> Diff {
     };
     let shared = new.notices.iter().filter(|it| old.notices.contains(it)).cloned().collect();
     let notices = [shared, only_in("before", old, new), only_in("after", new, old)].concat();
+    let unchecked = new.unchecked.clone();
     let (old, new) = (old.target.clone(), new.target.clone());
-    Diff { schema: SCHEMA, old, new, broken, mended, unchanged, notices }
+    Diff { schema: SCHEMA, old, new, broken, mended, unchanged, unchecked, notices }
 }
 
 fn worse(report: &Report, other: &Report) -> Vec<Finding> {

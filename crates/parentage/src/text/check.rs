@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use parentage_check::report::{
     DependencyStatus, EntryPoint, EntryRule, Finding, InvolvedDependency, Kind, Platform, Report,
-    Severity,
+    Severity, Unchecked,
 };
 
 use super::overview::{more, verdict};
@@ -180,6 +180,17 @@ impl Page {
         self.put(FAINT, format_args!("    {label:11}"))
     }
 
+    pub(super) fn unchecked(&mut self, all: &[Unchecked]) {
+        for unchecked in all {
+            self.put(RISKY, "Not checked").plain(format_args!(": {}.", unchecked.message));
+            self.end_line();
+        }
+        if let Some(unchecked) = all.first() {
+            self.plain("  Record a run, and check that with --loaders: ");
+            self.put(STRONG, &unchecked.command).end_line();
+        }
+    }
+
     fn summary(&mut self, report: &Report, lists_all: bool) {
         let style = if report.summary.errors == 0 { GOOD.bold() } else { BAD };
         self.put(style, verdict(&report.findings));
@@ -190,14 +201,7 @@ impl Page {
             self.plain(format_args!(", from {}", entries.join(", ")));
         }
         self.plain(".").end_line();
-        for unchecked in &report.unchecked {
-            self.put(RISKY, "Not checked").plain(format_args!(": {}.", unchecked.message));
-            self.end_line();
-        }
-        if let Some(unchecked) = report.unchecked.first() {
-            self.plain("  Record a run, and check that with --loaders: ");
-            self.put(STRONG, &unchecked.command).end_line();
-        }
+        self.unchecked(&report.unchecked);
         if report.summary.notes > 0 {
             let notes = count(report.summary.notes, "note");
             let verb = if report.summary.notes == 1 { "is" } else { "are" };

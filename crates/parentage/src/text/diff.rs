@@ -27,11 +27,15 @@ pub(crate) fn diff(diff: &Diff, lists_all: bool) -> Page {
     let style =
         if diff.broken.iter().any(|it| it.severity == Severity::Error) { BAD } else { GOOD.bold() };
     page.put(style, format_args!("The upgrade brings {}", tally(&diff.broken)));
-    page.plain(format_args!(", and mends {}. {}", tally(&diff.mended), diff.old.title));
+    // "Mends no errors, 9 warnings" would read as if the warnings were brought.
+    let mends = tally(&diff.mended);
+    let mends = mends.trim_start_matches("no errors, ");
+    page.plain(format_args!(", and mends {mends}. {}", diff.old.title));
     if diff.old.title != diff.new.title {
         page.plain(format_args!(" to {}", diff.new.title));
     }
     page.plain(".").end_line();
+    page.unchecked(&diff.unchecked);
     if diff.unchanged > 0 {
         let unchanged = count(diff.unchanged, "finding");
         page.put(FAINT, format_args!("It leaves {unchanged} as before.")).end_line();

@@ -24,6 +24,12 @@ fn a_loader_that_reached_code_makes_is_said_in_every_format() {
         let output = check(&format!("--format {format} -- java -cp app Main"));
         assert!(output.status == 0 && output.stdout.contains("parentage record"), "{format}");
     }
+    let diff = "diff app app --main Main";
+    assert!(folder.run(diff).stdout.contains("Not checked: Main.main makes a class loader"));
+    assert_eq!(
+        folder.run(&format!("{diff} --format json")).json()["unchecked"][0]["kind"],
+        "made-loader"
+    );
     // That loader only defines what it is handed.
     assert_eq!(check("--format json -- java -cp app Quiet").json()["unchecked"], json!([]));
 }
